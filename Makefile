@@ -1,0 +1,29 @@
+# `make run` and `make test` set up all that they need, in .venv.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
+PYTHON ?= python3
+BIN := .venv/bin
+endif
+
+.PHONY: run test check
+
+run: .venv/run-ready
+	$(BIN)/extractor run seeds
+
+test: .venv/test-ready
+	$(BIN)/python -m pytest -q -n 2
+
+check: .venv/test-ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/run-ready: EXTRAS =
+.venv/test-ready: EXTRAS = [dev,ray]
+.venv/run-ready .venv/test-ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".$(EXTRAS)"
+	$(PYTHON) -c "open('$@', 'w').close()"

@@ -1,0 +1,152 @@
+"""What the commands print."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from extractor.cli.terminal import Terminal, console, printable
+from extractor.configure import remembered_schema
+from extractor.errors import ExtractorError
+from extractor.evaluation import Evaluation
+from extractor.llm.money import dollars
+from extractor.options import Options
+from extractor.pipeline import Result
+from extractor.records import STATUSES, Record
+from extractor.sources import shown
+from extractor.tables.aliases import Aliases
+from extractor.tables.papers import PaperColumns
+from extractor.tables.wording import shortened
+from extractor.view import View
+from extractor.workspace import Workspace
+from extractor.workspace.cache import Spend
+
+PREVIEW_ROWS = 10
+FAILURES_SHOWN = 5
+
+
+def print_json(value: dict[str, Any]) -> None:
+    print(json.dumps(value, ensure_ascii=False))
+
+
+def print_result(result: Result, options: Options, home: Path, is_refresh: bool = False) -> None:
+    terminal, changes, workspace = Terminal(), result.changes, Workspace(home)
+    if options.dry_run:
+        expected = result.estimate
+        print(f"Papers to extract: {expected.papers:,}")
+        print(f"Tokens: about {expected.input_tokens:,} in and {expected.output_tokens:,} out")
+        print(f"Cost: {'about ' if expected.cost else ''}{dollars(expected.cost)}")
+        terminal.say("A dry run: nothing was sent or saved.")
+        return
+    fresh = {*changes.new, *changes.revised}
+    news = [record for record in result.records if record["id"] in fresh]
+    _print_preview(news if news or is_refresh else result.records, workspace)
+    if changes.read:
+        read = f"Read {len(changes.read):,}: {len(changes.new):,} new, {len(changes.revised):,} revised"
+        merged = f", {changes.duplicates:,} duplicates merged" if changes.duplicates else ""
+        terminal.say(f"{read}{merged}." + (" Nothing new." if is_refresh and not fresh else ""))
+    if result.answered or result.failed:
+        terminal.say(f"Extracted {result.answered:,}; {_spend(result.spend)}.")
+    for line in _standing(result.records, FAILURES_SHOWN):
+        terminal.say(line)
+    if options.max_cost is not None and any(r["status"] == "pending" for r in result.records):
+        terminal.say(f"--max-cost {options.max_cost:g} was never passed; run again for the rest.")
+    written = [n for n in ("papers.xlsx", "papers.csv", "report.html") if (home / n).exists()]
+    terminal.say(f"In {home}: {', '.join(written)}, records.jsonl")
+
+
+def _print_preview(records: list[Record], workspace: Workspace) -> None:
+    if not records:
+        return
+    columns = PaperColumns(remembered_schema(workspace.settings()), Aliases())
+    fields = (
+        ["Task", "Benchmarks", "Reported gains"] if columns.is_paper else list(columns.nodes)[:3]
+    )
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, leading=0)
+    for header in ("Title", *fields):
+        grid.add_column(header, overflow="fold")
+    for record in records[:PREVIEW_ROWS]:
+        cells = [columns.reader(header)(record) for header in ("Title", *fields)]
+        cells[1] = cells[1] if record["status"] == "ok" else f"({record['status']})"
+        grid.add_row(*(printable(shortened(str(c or "").replace("\n", "; "), 70)) for c in cells))
+    if len(records) > PREVIEW_ROWS:
+        grid.add_row(f"and {len(records) - PREVIEW_ROWS:,} more")
+    console().print(grid)
+
+
+def _spend(spend: Spend) -> str:
+    cost = dollars(spend.cost)
+    if spend.unpriced:
+        cost = f"{cost} and more, as some prices are unknown" if spend.cost else "unknown"
+    return f"{spend.input_tokens:,} tokens in, {spend.output_tokens:,} out, cost {cost}"
+
+
+def _standing(records: list[Record], most_failures: int | None) -> list[str]:
+    counts = Counter(record["status"] for record in records)
+    parts = [f"{counts[s]:,} {s}" for s in STATUSES if counts[s] or s == "ok"]
+    lines = [f"{len(records):,} paper{'s' * (len(records) != 1)}: {', '.join(parts)}."]
+    if stale := sum(record["out_of_date"] for record in records):
+        lines.append(f"{stale:,} out of date, from earlier settings; `extractor run` redoes them.")
+    if dropped := sum(len(record["dropped"]) for record in records):
+        lines.append(f"Dropped by the check against the abstract: {dropped:,} (column Dropped).")
+    errors = [r for r in records if r["error"] and not r["error"].startswith("waiting")]
+    lines += [f"  {record['id']}: {record['error']}" for record in errors[:most_failures]]
+    if most_failures and len(errors) > most_failures:
+        lines.append("  `extractor status` lists the other failures.")
+    return lines
+
+
+def print_status(view: View) -> None:
+    settings = view.workspace.settings()
+    server = f" at {settings.base_url}" if settings.base_url else ""
+    lines = [f"Model: {settings.model or 'not chosen yet'}{server}"]
+    lines += [f"Source: {shown(given.source)}" for given in settings.inputs]
+    lines += [f"Batch under way: {entry.batch_id}" for entry in view.workspace.ledger().submissions]
+    lines += [f"Forgotten: {name}" for name, e in view.library.entries.items() if e.forgotten]
+    lines.append(f"Spent: {_spend(view.cache.spend)}")
+    lines.append(f"Cells of yours: {sum(map(len, view.corrections.values())):,}")
+    if view.cache.damaged_lines:
+        lines.append(f"Torn lines passed over in cache.jsonl: {view.cache.damaged_lines}")
+    if view.obstacle:
+        lines.append(f"papers.xlsx was not read: {view.obstacle}")
+    print(printable("\n".join(lines + _standing(view.tables.records, None))))
+
+
+def print_paper(view: View, name: str) -> None:
+    record = next((record for record in view.tables.records if record["id"] == name), None)
+    if not record:
+        raise ExtractorError(f"{name} is forgotten. Bring it back: extractor forget --undo {name}")
+    output = console()
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="bold")
+    facts.add_column(overflow="fold")
+    for header, cell in view.columns.table([record]).dicts()[0].items():
+        if cell is not None and header not in ("Abstract", "Dropped"):
+            facts.add_row(printable(header), printable(str(cell)))
+    output.print(facts)
+    abstract = Text(printable(record["abstract"]))
+    lines = ["Evidence:"] if record["evidence"] else []
+    for path, (start, end) in record["evidence"].items():
+        abstract.stylize("bold underline", start, end)
+        lines.append(f"  {path} [{start}:{end}] {record['abstract'][start:end]}")
+    lines += [f"Dropped from {d['field']}: {d['value']} ({d['reason']})" for d in record["dropped"]]
+    output.print("", abstract, "", printable("\n".join(lines)), sep="\n")
+
+
+def print_evaluation(result: Evaluation, misses: bool) -> None:
+    if misses:
+        print(printable("\n".join(result.scores.misses)), end="\n\n")
+    print(f"{'field':24}{'precision':>10}{'recall':>8}{'F1':>8}")
+    for name, tally in result.scores.tallies.items():
+        print(f"{name:24}{tally.precision:10.3f}{tally.recall:8.3f}{tally.f1:8.3f}")
+    if result.papers:
+        print(f"{'headline':42}{result.scores.headline:8.3f}")
+    print(
+        f"\n{result.papers:,} abstracts, {result.unanswered:,} unanswered; {_spend(result.spend)}."
+    )
+    pace = f", {result.seconds / result.asked:.2f} s each" if result.asked else ""
+    print(f"Time: {result.seconds:.1f} s for the {result.asked:,} that were not cached{pace}.")

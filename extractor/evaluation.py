@@ -1,0 +1,51 @@
+"""`extractor eval`: a model against labelled abstracts. It uses a workspace's cache, nothing more."""
+
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from extractor.asking import Asking
+from extractor.configure import configure, describe
+from extractor.grounding import ground
+from extractor.labels import read_labelled
+from extractor.llm.job import cache_key
+from extractor.options import Listener, Options
+from extractor.paper import Paper, digest
+from extractor.schema_tree import PAPER
+from extractor.scoring import Scores
+from extractor.workspace import Workspace
+from extractor.workspace.cache import Spend
+
+
+@dataclass
+class Evaluation:
+    scores: Scores
+    papers: int
+    unanswered: int
+    asked: int
+    seconds: float  # for those asked now
+    spend: Spend  # for all the answers, whenever they came
+
+
+def evaluate(path: Path, workspace: Workspace, options: Options, listener: Listener) -> Evaluation:
+    labelled = read_labelled(path)[: options.limit]
+    with workspace.locked():
+        job, settings = configure(replace(options, schema="paper"), workspace.settings())
+        listener.say(describe(job))
+        asking = Asking(job, options, listener, workspace.cache())
+        questions = asking.missing([Paper(row.id, abstract=row.abstract) for row in labelled])
+        started = time.monotonic()
+        asking.ask(questions)
+        seconds = time.monotonic() - started
+
+    result = Evaluation(Scores(), len(labelled), 0, len(questions), seconds, Spend())
+    for row in labelled:
+        outcome = asking.cache.by_key.get(cache_key(settings.digest, digest(row.abstract)))
+        if outcome:
+            result.spend.add(outcome)
+        answer = outcome.answer if outcome else None
+        result.unanswered += answer is None
+        result.scores.add(
+            row.id, row.labels, ground(answer, row.abstract, PAPER).fields if answer else {}
+        )
+    return result

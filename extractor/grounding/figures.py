@@ -1,0 +1,172 @@
+"""Reading figures from plain text. The model only points at one; the number is read here."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from extractor.markup import Span, plain
+
+Unit = Literal["percent", "points", "times", "other"]
+Bound = Literal["exact", "up_to", "at_least", "below", "about"]
+
+_NUMBER = r"(?>(?:\d{1,3}(?:,\d{3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+|,\d\d?(?= ?%))?|\.\d+))"
+_NUMBER += r"(?:\^-?\d{1,2})?"
+_POINTS = r"(?:% ?|percent(?:age)?[ -]|absolute )?(?:points?|pts?)\b|%-points?|%p\b|p\.?p\b"
+_UNIT = (
+    rf" *(?:-?(?P<points>{_POINTS})|(?P<percent>%|per ?cent\b)"
+    r"|-?(?P<times>×(?! ?\d+\b(?![.%]))|[xX](?![a-zA-Z\d])|times\b|fold\b))"
+)
+_FIGURE = re.compile(
+    rf"(?<![a-wyzA-WYZ\d_^])(?<!\d[.,](?=\d{{3}}))(?<!\d\.)(?<!\w(?=\.))(?<!\w[xX])"
+    rf"(?P<factor>(?<![\d.])(?<!\d )(?:× *|x))?(?P<number>{_NUMBER})(?!\.\d)(?:{_UNIT})?"
+)
+_IN_A_NAME = re.compile(r"(?:[A-Z]\w*-|@)$")  # the 4 of GPT-4, the 1 of pass@1
+_NAMED_POINTS = re.compile(r"(?: (?!and|or|to|on|in|at|by|data)[\w@-]+){1,2} points?\b")
+_DASH = re.compile(r" *[-–~] *\+?")
+_JOINING_WORD = re.compile(r" +(to|and) +\+?")
+_LIST_GAP = re.compile(r"(?: *[,/] *(?:and |or )?| +(?:and|or|&|to|vs\.?) +) *[+~-]?")
+_FROM = re.compile(r"\bfrom\W*$", re.IGNORECASE)
+_RANGE_FROM = re.compile(
+    r"\b(?:rang\w+|var(?:y|ies|ying)|gains|improvements|speed-?ups|reductions|margins) from\W*$"
+)
+_BETWEEN = re.compile(r"\bbetween\W*$", re.IGNORECASE)
+
+_BOUND_WORDS: dict[Bound, str] = {
+    "up_to": r"up[ -]?to|as (?:much|high|large|many) as|at most|no more than"
+    r"|(?:max(?:imum|imal)?|peak)(?: [\w-]+){0,3} of|maximum|maximally",
+    "at_least": r"over|(?:more|greater|higher|larger) than|at ?least|no less than|above|beyond"
+    r"|exceed(?:s|ed|ing)?|surpass(?:es|ing)?|upwards of|in excess of|minimum of|>=?|≥|⩾",
+    "below": r"(?:less|fewer|lower|smaller) than|within|under|below|<=?|≤|⩽",
+    "about": r"approx(?:imately|imate|\.)?|around|about|near(?:ly)?|roughly|almost|close to|~|≈",
+}
+_BOUND_BEFORE = re.compile(
+    "(?:(?<![a-z])|(?![a-z]))(?:"
+    + "|".join(f"(?P<{bound}>{words})" for bound, words in _BOUND_WORDS.items())
+    + r")(?: an?| by)?[ +(-]*$",
+    re.IGNORECASE,
+)
+_BOUND_AFTER = re.compile(
+    r"(?P<at_least>\+(?! ?\d)| or (?:more|higher|greater|above)\b)"
+    r"|(?P<below> or (?:less|lower|fewer|below)\b)|(?P<up_to> at most\b)"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    start: int
+    end: int
+    value: float
+    unit: Unit
+    high: float | None = None
+    bound: Bound = "exact"
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+def read_figures(text: str) -> list[Reading]:
+    """Every way to read a figure in `text`. "3% to 6%" gives 3%, 6% and the range."""
+    numbers = [reading for match in _FIGURE.finditer(text) if (reading := _read(text, match))]
+    for index in range(len(numbers) - 2, -1, -1):
+        this, following = numbers[index : index + 2]
+        gap = text[this.end : following.start]
+        inherits = this.unit == "other" or (this.unit, following.unit) == ("percent", "points")
+        if inherits and (_DASH.fullmatch(gap) or _LIST_GAP.fullmatch(gap)):
+            numbers[index] = replace(this, unit=following.unit)
+
+    readings: list[Reading] = []
+    previous = None
+    for number in numbers:
+        gap = text[previous.end : number.start] if previous else ""
+        number = replace(number, bound=_bound(text, number, previous))
+        if previous and previous.high is None and _DASH.fullmatch(gap) and gap != " ~":
+            readings.remove(previous)  # neither end of "3-6x" is a figure alone
+            number = _range(previous, number)
+        elif previous and _is_worded_range(text, previous, gap):
+            readings.append(_range(previous, number))
+        readings.append(number)
+        previous = number
+    return readings
+
+
+def _read(text: str, match: re.Match[str]) -> Reading | None:
+    start, end = match.span()
+    unit: Unit = "other"
+    if match["points"] or (not match["percent"] and _NAMED_POINTS.match(text, end)):
+        unit = "points"
+    elif match["percent"]:
+        unit = "percent"
+    elif match["times"] or match["factor"]:
+        unit = "times"
+    before = text[max(0, start - 20) : start]
+    if unit == "other" and _IN_A_NAME.search(before):
+        return None
+    digits, _, exponent = match["number"].partition("^")
+    digits = re.sub(r",(?=\d\d?$)", ".", digits).replace(",", "")  # 3,5% has a decimal comma
+    if len(digits) > 20 or (exponent and not 0 < float(digits) <= 10):
+        return None
+    value = float(digits) ** int(exponent or 1)
+    is_negative = re.search(r"(?:^|[a-zA-Z:=,] |[(=])-$", before)
+    return Reading(start - bool(is_negative), end, value, unit)
+
+
+def _range(low: Reading, high: Reading) -> Reading:
+    unit = low.unit if high.unit == "other" else high.unit
+    return replace(low, end=high.end, high=high.value, unit=unit)
+
+
+def _is_worded_range(text: str, low: Reading, gap: str) -> bool:
+    word = _JOINING_WORD.fullmatch(gap)
+    if not word or low.high is not None:
+        return False
+    before = text[max(0, low.start - 30) : low.start]
+    if word[1] == "and":
+        return bool(_BETWEEN.search(before))
+    return not _FROM.search(before) or bool(_RANGE_FROM.search(before))
+
+
+def _bound(text: str, number: Reading, previous: Reading | None) -> Bound:
+    bound, before = None, text[max(0, number.start - 60) : number.start]
+    while match := _BOUND_BEFORE.search(before):  # the outer one wins: "up to ~3x"
+        bound, before = match.lastgroup, before[: match.start()]
+    if not bound and (match := _BOUND_AFTER.match(text, number.end)):
+        bound = match.lastgroup
+    if not bound and previous and _LIST_GAP.fullmatch(text, previous.end, number.start):
+        return "exact" if " to " in text[previous.end : number.start] else previous.bound
+    return next((name for name in _BOUND_WORDS if name == bound), "exact")
+
+
+def find_figure(figure: str, text: str, readings: list[Reading]) -> list[Reading]:
+    """The readings of `text` that the model can have meant by `figure`."""
+    figure = plain(figure)
+    claims = read_figures(figure)
+    if not claims:
+        return []
+    claim = max(claims, key=lambda reading: (-reading.start, reading.end))
+    rest = figure[claim.end :].strip(" +.)")
+    found, whole = [], []
+    for reading in readings:
+        if (reading.value, reading.high) != (claim.value, claim.high):
+            continue
+        if claim.unit not in (reading.unit, "other") and not (
+            claim.unit == "percent" and "%" in text[reading.start : reading.end]
+        ):
+            continue
+        if not rest:
+            found.append(reading)
+            if claim.unit == reading.unit:
+                whole.append(reading)
+        elif (end := _end_of_words(rest, text, reading.end)) is not None:
+            found.append(replace(reading, end=end) if end else reading)
+    return whole or found
+
+
+def _end_of_words(words: str, text: str, position: int) -> int | None:
+    """Where `words` (a unit such as "dB") end after a number; 0 if they end a list it is in."""
+    pattern = " *".join(map(re.escape, words.replace(" ", "").lstrip("-")))
+    listed = rf"(?P<list>(?:{_LIST_GAP.pattern}{_NUMBER})+)?"
+    match = re.compile(rf"{listed}[ -]*{pattern}(?![a-z\d])", re.IGNORECASE).match(text, position)
+    if not match:
+        return None
+    return 0 if match["list"] else match.end()

@@ -1,0 +1,175 @@
+"""Getting one reply from a server: the openai client, inside the only retry loop."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import httpx2
+import openai
+import tenacity
+
+from extractor.llm.faults import (
+    FatalError,
+    PaperError,
+    PassingError,
+    classify,
+    retry_after,
+    without_key,
+)
+from extractor.llm.job import Job
+from extractor.llm.money import CHARACTERS_A_TOKEN, Budget, Usage, price_of, usage_in
+from extractor.llm.pace import Pace
+
+T = TypeVar("T")
+
+MOST_TRIES_WHILE_OTHERS_SUCCEED = 14
+TRIES_TO_REACH_A_NEW_SERVER = 5
+
+
+def open_client(job: Job) -> openai.AsyncOpenAI:
+    is_loopback = job.host in ("127.0.0.1", "localhost", "::1")
+    return openai.AsyncOpenAI(
+        base_url=job.base_url,
+        api_key=job.api_key or "none",  # the client insists on one
+        max_retries=0,
+        timeout=httpx2.Timeout(3600 if job.local else max(job.patience, 5), connect=10),
+        http_client=openai.DefaultAioHttpClient(trust_env=not is_loopback),
+    )
+
+
+class Transport:
+    def __init__(self, job: Job, client: openai.AsyncOpenAI) -> None:
+        self.job, self.client = job, client
+        self.price = price_of(job)
+        self.pace = Pace(job.rpm)
+        self.budget = Budget(job.max_cost) if job.max_cost is not None else None
+        self.last_success = 0.0
+        self.has_answered = False
+        self.is_struggling = asyncio.Event()
+
+    async def persist(self, request: Callable[[], Awaitable[T]]) -> T:
+        """Repeat `request` through passing faults, for as long as that makes sense."""
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception_type(PassingError),
+            wait=_wait,
+            stop=self._should_stop,
+            retry_error_callback=self._give_up,
+        )
+        return await retrying(self._translated, request)
+
+    async def _translated(self, request: Callable[[], Awaitable[T]]) -> T:
+        try:
+            result = await request()
+        except openai.APIStatusError as error:
+            self.has_answered = True
+            raise classify(
+                error.status_code, error.body, error.response.headers, self.job
+            ) from None
+        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+            cause = without_key(str(error.__cause__ or "") or str(error), self.job)
+            raise PassingError(cause) from None
+        self.has_answered, self.last_success = True, time.monotonic()
+        return result
+
+    def _should_stop(self, state: tenacity.RetryCallState) -> bool:
+        tries = state.attempt_number
+        if tries >= 3:
+            self.is_struggling.set()
+        if self.job.local:
+            return _fault(state).status is None or tries >= 2
+        if not self.has_answered and tries >= TRIES_TO_REACH_A_NEW_SERVER:
+            return True
+        silence = time.monotonic() - max(self.last_success, state.start_time)
+        if silence + (_fault(state).wait or 0) > self.job.patience:
+            return True
+        others_succeed = self.last_success > state.start_time and silence < 30
+        is_limited = _fault(state).status == 429
+        return others_succeed and not is_limited and tries >= MOST_TRIES_WHILE_OTHERS_SUCCEED
+
+    def _give_up(self, state: tenacity.RetryCallState) -> None:
+        fault = _fault(state)
+        if self.job.local and fault.status is None:
+            raise FatalError("The embedded model stopped, perhaps for lack of memory. Run again.")
+        is_alone = state.attempt_number >= MOST_TRIES_WHILE_OTHERS_SUCCEED and fault.status != 429
+        if self.job.local or (is_alone and self.last_success > state.start_time and fault.status):
+            raise PaperError(f"the server keeps failing on this paper ({fault})")
+        asked = f", and asks to wait {fault.wait:.0f} s" if fault.wait else ""
+        raise FatalError(
+            f"{self.job.base_url} stays unavailable ({fault}){asked}. Check that it is up and "
+            "that --base-url is right, then run again; --patience SECONDS waits longer."
+        )
+
+    async def complete(
+        self, body: dict[str, Any], room: int, charge: Callable[[Usage], float]
+    ) -> dict[str, Any]:
+        """The first choice of a chat completion. Every billed attempt goes to `charge`."""
+        return await self.persist(lambda: self._attempt(body, room, charge))
+
+    async def _attempt(
+        self, body: dict[str, Any], room: int, charge: Callable[[Usage], float]
+    ) -> dict[str, Any]:
+        cost = reserved = 0.0
+        if self.budget and self.price:
+            reserved = await self.budget.reserve(self.price.most(body, room))
+        try:
+            turn = await self.pace.turn()
+            try:
+                response = await self.client.post(
+                    "/chat/completions", body=body, cast_to=httpx2.Response
+                )
+            except openai.RateLimitError as error:
+                self.pace.on_refused(turn, retry_after(error.response.headers))
+                raise
+            except openai.APIConnectionError as error:
+                if not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+                    cost = reserved  # the reply is lost, but it may have been billed
+                raise
+            self.has_answered = True
+            reply = _parsed(response)
+            choice = first_choice(reply)
+            size = sum(len(str(message["content"])) for message in body["messages"])
+            guess = Usage(size // CHARACTERS_A_TOKEN, len(response.content) // CHARACTERS_A_TOKEN)
+            usage = usage_in(reply, guess if choice else Usage(0, 0))
+            cost = charge(usage)
+            if not choice:
+                raise classify(200, reply, response.headers, self.job)
+            self.pace.on_accepted(turn, response.headers, usage.input + room)
+            if choice.get("finish_reason") == "error":
+                raise PassingError("the provider failed midway", 200)
+            if 2000 <= usage.input < guess.input / 2:
+                raise PaperError(
+                    "the server read only part of the abstract; raise its context size"
+                )
+            return choice
+        finally:
+            if self.budget and self.price:
+                self.budget.settle(reserved, cost)
+
+
+def first_choice(reply: Any) -> dict[str, Any] | None:
+    choices = reply.get("choices") if isinstance(reply, dict) else None
+    is_usable = isinstance(choices, list) and choices and isinstance(choices[0], dict)
+    return choices[0] if choices and is_usable else None
+
+
+def _parsed(response: httpx2.Response) -> Any:
+    try:
+        return response.json()
+    except ValueError:
+        return "the reply is not JSON"
+
+
+def _fault(state: tenacity.RetryCallState) -> PassingError:
+    fault = state.outcome.exception() if state.outcome else None
+    assert isinstance(fault, PassingError)
+    return fault
+
+
+def _wait(state: tenacity.RetryCallState) -> float:
+    backoff = min(0.25 * 2 ** min(state.attempt_number - 1, 10), 20.0)
+    asked = _fault(state).wait
+    if asked is not None:  # never sooner; a little later, and more so each time
+        return asked + random.uniform(0, backoff / 4)
+    return random.uniform(backoff / 2, backoff)

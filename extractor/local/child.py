@@ -1,0 +1,51 @@
+"""The server's own process. It ends when its standard input closes, however the parent died."""
+
+import json
+import os
+import signal
+import sys
+import threading
+
+import xllamacpp
+
+
+def exit_with_parent() -> None:
+    sys.stdin.buffer.read()
+    os._exit(0)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    config = json.loads(sys.stdin.buffer.readline())
+    watcher = threading.Thread(target=exit_with_parent, daemon=True)
+    watcher.start()
+
+    params = xllamacpp.CommonParams()
+    params.model.path = config["weights"]
+    params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [config["key"]]
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = config["threads"]
+    params.n_parallel = config["slots"]
+    params.n_ctx = config["slots"] * config["context"]
+    params.n_ubatch = config.get("batch", 512)
+    params.cache_ram_mib = 0  # it would keep up to 8 GB of prompts that never come again
+    params.verbosity = 1
+    params.ui = params.warmup = False
+    if "flash" in config:
+        params.flash_attn_type = config["flash"]
+    if draft := config.get("draft"):
+        kinds = xllamacpp.common_speculative_type
+        params.speculative.types = [kinds.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+        params.speculative.ngram_simple.size_n, params.speculative.ngram_simple.size_m = draft
+
+    try:
+        server = xllamacpp.Server(params)
+    except Exception as error:
+        print(error, file=sys.stderr, flush=True)
+        os._exit(1)  # an ordinary exit would wait for the watcher's read
+    print(f"\nready {server.listening_address}", flush=True)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads the pipe from here on
+    watcher.join()
+
+
+if __name__ == "__main__":
+    main()

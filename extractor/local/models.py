@@ -1,0 +1,89 @@
+"""What `--model local...` can mean."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from extractor.errors import ExtractorError
+from extractor.local.tuned import ADAPTER, BASE_REPO, BASE_REVISION
+
+GENERAL_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+GENERAL_REVISION = "31b70e2e869a7173562077fd711b654946d38674"
+MOST_ITEMS = 12
+
+
+@dataclass(frozen=True)
+class LocalModel:
+    """A GGUF `file`, or a Hugging Face `repo` with perhaps a file in it or an adapter for it."""
+
+    repo: str | None = None
+    revision: str | None = None
+    file: str | None = None
+    adapter: str | None = None
+    is_tuned: bool = False
+
+    @property
+    def adapter_path(self) -> Path | None:
+        # The shipped one is found on each machine, which matters on a cluster.
+        return Path(self.adapter) if self.adapter else ADAPTER if self.is_tuned else None
+
+    def identity(self) -> str:
+        """Changes with the weights, and not with where they lie."""
+        own_file = self.adapter_path or (None if self.repo else Path(self.file or ""))
+        digest = hashlib.sha256(f"{self.repo}@{self.revision}/{self.repo and self.file}".encode())
+        if own_file:
+            size = own_file.stat().st_size
+            with own_file.open("rb") as file:
+                for part in range(16):  # samples, as a GGUF can take a minute to read
+                    file.seek(size * part // 16)
+                    digest.update(file.read(1 << 20))
+        return digest.hexdigest()[:16]
+
+
+TUNED = LocalModel(BASE_REPO, BASE_REVISION, is_tuned=True)
+GENERAL = LocalModel(GENERAL_REPO, GENERAL_REVISION)
+
+
+def is_local(name: str) -> bool:
+    return name == "local" or name.startswith("local:")
+
+
+def with_absolute_path(name: str) -> str:
+    """So that a workspace finds the weights again from any folder."""
+    path = os.path.expanduser(name.removeprefix("local:"))
+    return (
+        f"local:{os.path.abspath(path)}" if name[:6] == "local:" and os.path.isfile(path) else name
+    )
+
+
+def local_model(name: str, is_built_in_job: bool) -> LocalModel:
+    target = name.removeprefix("local").removeprefix(":")
+    if not target:
+        return TUNED if is_built_in_job else GENERAL
+    if target in ("general", GENERAL_REPO):
+        return GENERAL
+    if os.path.isfile(target):
+        if not target.endswith(".npz"):
+            return LocalModel(file=target)
+        if not is_built_in_job:
+            raise ExtractorError("An adapter knows only the built-in schema and prompt.")
+        return LocalModel(BASE_REPO, BASE_REVISION, adapter=target, is_tuned=True)
+    match = re.fullmatch(r"(\w[\w.-]*/[\w.-]+)(?<!\.gguf)(?<!\.npz)(?:/(.+\.gguf))?", target)
+    if not match:
+        raise ExtractorError(
+            f"No such file: {target}. Use local:FILE.gguf, local:OWNER/REPO or local:general."
+        )
+    return LocalModel(match[1], BASE_REVISION if match[1] == BASE_REPO else None, match[2])
+
+
+def bounded(schema: Any) -> Any:
+    """A JSON schema whose lists end, so that a small model cannot repeat itself for ever."""
+    if isinstance(schema, list):
+        return [bounded(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    limit = {"maxItems": MOST_ITEMS} if schema.get("type") == "array" else {}
+    return limit | {key: bounded(value) for key, value in schema.items()}

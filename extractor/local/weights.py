@@ -1,0 +1,75 @@
+"""Getting a model's GGUF file: downloaded and converted once, then found with no network."""
+
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from extractor.errors import ExtractorError
+from extractor.local.models import LocalModel
+
+
+def cache_folder() -> Path:
+    return Path(
+        os.environ.get("EXTRACTOR_CACHE") or platformdirs.user_cache_dir("extractor", False)
+    )
+
+
+def gguf_file(model: LocalModel, say: Callable[[str], None]) -> Path:
+    if not model.repo:
+        return Path(model.file or "")
+    target = cache_folder() / f"{model.repo.partition('/')[2]}-{model.identity()}.gguf"
+    if target.exists():
+        return target
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        if not target.exists():
+            say(f"Fetching {model.repo} from Hugging Face; this happens once.")
+            part = target.with_suffix(".part")  # an interrupted one is simply written again
+            _build(model, model.repo, part, say)
+            part.replace(target)
+    return target
+
+
+def _build(model: LocalModel, repo: str, part: Path, say: Callable[[str], None]) -> None:
+    import httpx2
+    import huggingface_hub as hub
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+
+    def fetch(name: str) -> Path:
+        if name.endswith(".json"):
+            hub.utils.disable_progress_bars()
+        try:
+            return Path(hub.hf_hub_download(repo, name, revision=model.revision))
+        finally:
+            hub.utils.enable_progress_bars()
+
+    try:
+        name = model.file or ("" if model.revision else _pick_gguf(hub.list_repo_files(repo)))
+        if name:
+            folder = part.with_suffix(".download")
+            Path(hub.hf_hub_download(repo, name, local_dir=folder)).replace(part)
+            return
+        files = [fetch(name) for name in ("config.json", "tokenizer.json", "model.safetensors")]
+    except (OSError, httpx2.HTTPError, hub.errors.EntryNotFoundError) as error:
+        raise ExtractorError(
+            f"Could not download {repo} ({str(error).splitlines()[0][:200]}). "
+            "Check the name, the connection and the free disk space, then run again."
+        ) from error
+    from extractor.local.convert import convert
+
+    say("Converting the weights for llama.cpp.")
+    convert(*files, model.adapter_path, part)
+
+
+def _pick_gguf(names: list[str]) -> str:
+    """The usual compromise between size and quality, where the repository has it."""
+    whole = sorted(
+        n for n in names if n.endswith(".gguf") and "-of-" not in n and "mmproj" not in n
+    )
+    preferred = [n for kind in ("q4_k_m", "q4_0", "q8_0") for n in whole if kind in n.lower()]
+    return next(iter(preferred + whole), "")

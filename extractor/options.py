@@ -1,0 +1,52 @@
+"""What a caller can choose for a run, and how it hears of progress."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Each is the flag of the same name in docs/commands.md."""
+
+    model: str | None = None
+    base_url: str | None = None
+    schema: "str | Path | type[BaseModel] | None" = None
+    prompt: str | Path | None = None
+    mode: str | None = None
+    column: str | None = None
+    since: str | None = None
+    concurrency: int | None = None
+    rpm: float | None = None
+    patience: float = 300
+    limit: int | None = None
+    max_cost: float | None = None
+    dry_run: bool = False
+    batch: bool = False
+    wait: bool = True
+    engine: str = "direct"
+
+
+class Listener:
+    """Hears what a run is doing. This one logs it; subclass it to show it."""
+
+    def say(self, message: str) -> None:
+        logging.getLogger("extractor").info(message)
+
+    def warn(self, message: str) -> None:
+        logging.getLogger("extractor").warning(message)
+
+    def confirm(self, question: str) -> bool:
+        """Asked before a costly run that has no cap."""
+        return False
+
+    def progress(self, done: int, total: int, cost: float | None) -> None:
+        """`cost` is in USD so far; None where the price is unknown."""
+
+    def should_stop(self) -> bool:
+        """Polled during extraction: True ends the run as Ctrl-C does."""
+        return False

@@ -1,0 +1,120 @@
+"""JSON records: plain ones, CSL, OpenReview, OpenAlex, Semantic Scholar, the arXiv snapshot."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import IO, Any
+
+from extractor.markup import plain
+from extractor.paper import Paper
+from extractor.sources.common import (
+    Items,
+    NotAPaperListError,
+    Notice,
+    clean,
+    header_key,
+    make_paper,
+    match_names,
+)
+from extractor.sources.json_stream import json_values
+
+_LIST_KEYS = ("notes", "results", "data", "items", "papers", "records", "abstracts")
+
+
+def read_json(stream: IO[str], column: str | None) -> Items:
+    has_abstracts = False
+    keys: list[str] = []
+    held: list[Paper | Notice] = []  # until it is clear that this is a list of papers at all
+    for item in _records(stream):
+        if not isinstance(item, Notice):
+            place, record = item
+            try:
+                record = _flattened(record)
+                parts = _parts(tuple(record), column)
+                keys, has_abstracts = keys or list(record), has_abstracts or "abstract" in parts
+                held.append(_paper(place, record, parts))
+            except (AttributeError, LookupError, TypeError, ValueError, OverflowError, OSError):
+                held.append(Notice(f"{place}: not laid out as a paper"))
+        else:
+            held.append(item)
+        if has_abstracts:
+            yield from held
+            held.clear()
+    if not has_abstracts and (keys or not held):
+        raise NotAPaperListError(
+            f"no record has the key '{column or 'abstract'}' "
+            f"(found: {clean(', '.join(keys[:12])) or 'nothing'}). Name the key with --column"
+        )
+    yield from held
+
+
+def _records(stream: IO[str]) -> Iterator[tuple[str, Any] | Notice]:
+    for item in json_values(stream):
+        if isinstance(item, Notice):
+            yield item
+            continue
+        line, value = item
+        is_wrapper = isinstance(value, dict) and "abstract" not in value
+        lists = [value[k] for k in _LIST_KEYS if is_wrapper and isinstance(value.get(k), list)]
+        if lists:
+            yield from ((f"line {line}, record {n}", r) for n, r in enumerate(lists[0], start=1))
+        else:
+            yield f"line {line}", value
+
+
+@lru_cache(maxsize=64)
+def _parts(keys: tuple[str, ...], column: str | None) -> dict[str, str]:
+    found = match_names([header_key(key) for key in keys], column)
+    return {part: keys[index] for part, index in found.items()}
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """Lift what each service nests to the top, under the usual names."""
+    record = dict(record.items())
+    if isinstance(content := record.get("content"), dict):  # OpenReview
+        record |= {k: v.get("value") if isinstance(v, dict) else v for k, v in content.items()}
+        if milliseconds := record.get("pdate") or record.get("cdate"):
+            record.setdefault("year", datetime.fromtimestamp(milliseconds / 1000, UTC).year)
+        record.setdefault("url", f"https://openreview.net/forum?id={record.get('id')}")
+    if "abstract_inverted_index" in record:  # OpenAlex
+        index = record["abstract_inverted_index"] or {}
+        words = sorted((place, word) for word, places in index.items() for place in places)
+        location = record.get("primary_location") or {}
+        record |= {
+            "id": str(record.get("id") or "").removeprefix("https://openalex.org/"),
+            "abstract": " ".join(word for _, word in words),
+            "authors": [entry.get("author") for entry in record.get("authorships") or []],
+            "venue": (location.get("source") or {}).get("display_name"),
+            "url": location.get("landing_page_url"),
+        }
+    ids = record.get("externalIds")
+    if isinstance(ids, dict):  # Semantic Scholar
+        record |= {"doi": ids.get("DOI"), "arxiv": ids.get("ArXiv")}
+    elif isinstance(ids, list):  # OpenReview
+        record.setdefault("doi", next((i for i in ids if i.startswith("doi:")), None))
+    if "versions" in record and isinstance(record.get("authors"), str):  # the arXiv snapshot
+        record["authors"] = re.split(r",? and |, ", plain(record["authors"]))
+        record["year"] = record["versions"][0]["created"] if record["versions"] else None
+    return record
+
+
+def _paper(place: str, record: dict[str, Any], parts: dict[str, str]) -> Paper | Notice:
+    values = {part: record[key] for part, key in parts.items()}
+    for part in ("abstract", "title", "venue"):
+        if isinstance(values.get(part), list):
+            values[part] = " ".join(values[part])
+    if isinstance(values.get("venue"), dict):
+        values["venue"] = values["venue"].get("name")
+    if not isinstance(values.get("abstract"), str | None):
+        return Notice(f"{place}: the abstract is not text")
+    if isinstance(values.get("authors"), list):
+        values["authors"] = list(map(_author, values["authors"]))
+    return make_paper(place, values)
+
+
+def _author(author: Any) -> Any:
+    if not isinstance(author, dict):
+        return author
+    whole = (author.get(key) for key in ("name", "fullname", "display_name", "literal"))
+    return next(filter(None, whole), f"{author.get('given') or ''} {author.get('family') or ''}")

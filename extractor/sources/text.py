@@ -1,0 +1,122 @@
+"""Plain text and Markdown: abstracts between blank lines or one a line, under headings or titles."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import IO
+
+from extractor.sources.common import Items, Notice, make_paper
+from extractor.sources.decoding import lines
+
+LONGEST_LABEL = 200
+_ENDS_SENTENCE = re.compile(r"(?:[.!。！]|https?://\S+)[\"'”’)\]}*$]*$")
+_NOT_CONTENT = re.compile(r"(?:[-=*_] ?){3,}|<!--.*-->|[#*\s]*(?:abstract|摘要)[*:：\s]*", re.I)
+_MARKED_LABEL = re.compile(r"(?:#{1,6} +|\**title\**:\** *)(?P<text>.+)", re.IGNORECASE)
+_AUTHORS = re.compile(r"\**authors?\**:\** *(.+)", re.IGNORECASE)
+_PREFIX = re.compile(r"^(?:\**(?:abstract|摘要)\**[:：.]\** *|(?:[-*•>]|\d{1,4}[.)]) +)", re.I)
+
+Line = tuple[int, str]
+
+
+@dataclass
+class _Section:
+    """A heading or title, and the paragraphs under it."""
+
+    label: str = ""
+    line: int = 0
+    level: int = 0  # the number of #
+    is_attached: bool = False  # on the line right above its text, as only titles are
+    authors: str = ""
+    paragraphs: list[list[Line]] = field(default_factory=list)
+
+
+def read_text(stream: IO[str]) -> Items:
+    sections = list(_sections(stream))
+    if _has_one_abstract_a_line(sections):
+        for section in sections:
+            section.paragraphs = [[line] for lines in section.paragraphs for line in lines]
+    labelled = [section for section in sections if section.label and section.paragraphs]
+    singles = [section for section in labelled if len(section.paragraphs) == 1]
+    is_titled = 2 * len(singles) > len(labelled) and (
+        sum(bool(section.label) for section in sections) > 1 or singles[0].is_attached
+    )
+    title_level = singles[-1].level if is_titled else None
+
+    collection = ""
+    for index, section in enumerate(sections):
+        paragraphs = [(p[0][0], " ".join(text for _, text in p)) for p in section.paragraphs]
+        title = ""
+        if section.label and section.level == title_level and (paragraphs or index):
+            title = section.label
+            if section.level or not paragraphs:  # only a marked title can span paragraphs
+                paragraphs = [(section.line, " ".join(text for _, text in paragraphs))]
+        elif section.label:
+            collection = section.label
+            if not paragraphs and (index or len(sections) == 1):
+                message = f"line {section.line}: '{section.label}' is a heading with no abstract"
+                yield Notice(message, is_problem=False)
+        for line, text in paragraphs:
+            values = {"abstract": _PREFIX.sub("", text), "collection": collection}
+            if title:
+                values |= {"title": title, "authors": section.authors.replace(",", ";")}
+            yield make_paper(f"line {line}", values)
+            title = ""
+
+
+def _sections(stream: IO[str]) -> Iterator[_Section]:
+    section = _Section()
+    numbered = enumerate((line.strip() for line in lines(stream)), start=1)
+    for is_text, group in groupby(numbered, key=lambda line: bool(line[1])):
+        block = [line for line in group if is_text and not _NOT_CONTENT.fullmatch(line[1])]
+        width = max((len(text) for _, text in block), default=0)
+        paragraph: list[Line] = []
+        for index, (number, text) in enumerate(block):
+            following = block[index + 1][1] if index + 1 < len(block) else ""
+            marked = _MARKED_LABEL.fullmatch(text)
+            may_start = not paragraph or (
+                len(paragraph[-1][1]) > LONGEST_LABEL and len(following) > LONGEST_LABEL
+            )
+            if not paragraph and (authors := _AUTHORS.fullmatch(text)):
+                section.authors = authors[1]
+            elif marked or (may_start and _is_label(text, following, width)):
+                if section.label or section.paragraphs:
+                    yield section
+                label = _PREFIX.sub("", (marked["text"] if marked else text).strip("*_ "))
+                level = len(text) - len(text.lstrip("#"))
+                section, paragraph = _Section(label, number, level, bool(following)), []
+            else:
+                if not paragraph:
+                    section.paragraphs.append(paragraph)
+                paragraph.append((number, text))
+    if section.label or section.paragraphs:
+        yield section
+
+
+def _is_label(text: str, following: str, width: int) -> bool:
+    if (
+        len(text) > LONGEST_LABEL
+        or _ENDS_SENTENCE.search(text)
+        or re.search(r"\w{4}\. \w|。", text)
+    ):
+        return False
+    if not following:
+        return len(text.split()) <= 25
+    # A wrapped line is full: it would have taken the next word if there had been room.
+    has_room = len(text) + len(following.split()[0]) + 1 < 0.9 * width
+    return has_room and not following[0].islower() and not text.endswith(",")
+
+
+def _has_one_abstract_a_line(sections: list[_Section]) -> bool:
+    """So where blank lines part no abstracts, and lines end where sentences do."""
+    if any(len(section.paragraphs) > 1 for section in sections):
+        paragraphs = [p for section in sections for p in section.paragraphs]
+        if not all(len(p) > 1 and min(len(text) for _, text in p) > 400 for p in paragraphs):
+            return False
+    complete = [
+        len(text) > 2 * LONGEST_LABEL or bool(_ENDS_SENTENCE.search(text[-200:]))
+        for section in sections
+        for paragraph in section.paragraphs
+        for (_, text), _ in pairwise(paragraph)
+    ]
+    return bool(complete) and sum(complete) >= 0.8 * len(complete)

@@ -1,0 +1,53 @@
+"""How figures and papers read in a cell."""
+
+from typing import Any
+
+from extractor.grounding.sentences import proposal
+from extractor.markup import plain
+from extractor.records import Record
+
+BOUNDS = {"up_to": "up to", "at_least": "at least", "below": "below", "about": "about"}
+
+
+def bounded_figure(result: dict[str, Any], key: str = "figure") -> str:
+    if result.get("value") is None:  # typed by the user
+        return str(result[key])
+    figure = plain(result[key])
+    # The unit of "2.1, 3.4 and 5 points" stands only at the end of the list.
+    if figure[-1].isdigit() and not figure.startswith(("×", "x")):
+        figure += {"percent": "%", "points": " points", "times": "×"}.get(result["unit"], "")
+    return f"{BOUNDS.get(result['bound'], '')} {figure}".lstrip()
+
+
+def figure_with_metric(result: dict[str, Any]) -> str:
+    """A gain always says "better" or "worse", so it reads as neither a score nor an increase."""
+    metric = result.get("metric") and f"({plain(result['metric'])})"
+    return " ".join(filter(None, [bounded_figure(result), result.get("direction"), metric]))
+
+
+def figure_in_full(result: dict[str, Any]) -> str:
+    benchmarks = result["benchmarks"] and "on " + ", ".join(map(plain, result["benchmarks"]))
+    baseline = result.get("baseline") and f"vs {plain(result['baseline'])}"
+    return " ".join(filter(None, [figure_with_metric(result), benchmarks, baseline]))
+
+
+def introduced(record: Record) -> list[str]:
+    entries = (record["fields"] or {}).get("benchmarks")
+    return [
+        plain(entry["name"])
+        for entry in (entries if isinstance(entries, list) else [])
+        if isinstance(entry, dict) and entry.get("role") == "introduced"
+    ]
+
+
+def title_of(record: Record) -> str:
+    """Its title; else its method, the benchmark it introduces, or its "We propose" sentence."""
+    if record["title"]:
+        return plain(record["title"])
+    method = (record["fields"] or {}).get("method_name")
+    names = [method] if isinstance(method, str) else introduced(record)
+    return plain(names[0] if names else proposal(record["abstract"]))
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rsplit(" ", 1)[0] + "…"

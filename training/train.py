@@ -1,0 +1,168 @@
+"""Teach the small model from labelled abstracts or a workspace's records.jsonl.
+
+Run the same command again to resume. See docs/training.md.
+"""
+
+import argparse
+import hashlib
+import json
+import random
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from peft import LoraConfig, get_peft_model
+from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
+
+from extractor.labels import answer_from_labels
+from extractor.local.tuned import BASE_REPO, BASE_REVISION, answer_text
+from extractor.resources import shipped_prompt
+
+RANK, ALPHA = 16, 32
+BATCH = 4
+WARM_UP_STEPS = 20
+SAVE_EVERY_STEPS = 20
+MAX_TOKENS = 1536
+# Few abstracts name a baseline, so an unweighted model learns to answer "none" every time.
+BASELINE_WEIGHT = 2.0
+
+
+@dataclass
+class Example:
+    prompt: list[int]
+    answer: list[int]
+    weight: float
+
+
+def read_examples(path: Path, tokenizer: Any) -> list[Example]:
+    examples = []
+    for line in path.read_text(encoding="utf-8").split("\n"):
+        if not line.strip():
+            continue
+        row = json.loads(line)
+        answer = answer_from_labels(row["labels"])
+        abstract = " ".join(row["abstract"].split())
+        messages = [
+            {"role": "system", "content": shipped_prompt("tuned")},
+            {"role": "user", "content": abstract},
+        ]
+        prompt = tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
+        examples.append(
+            Example(
+                prompt=tokenizer.encode(prompt),
+                answer=tokenizer.encode(answer_text(answer, abstract) + tokenizer.eos_token),
+                weight=BASELINE_WEIGHT if answer.baselines else 1.0,
+            )
+        )
+    return [e for e in examples if len(e.prompt) + len(e.answer) <= MAX_TOKENS]
+
+
+def plain_attention(
+    _module: Any, query: Any, key: Any, value: Any, _mask: Any, scaling: float, **_: Any
+) -> tuple[torch.Tensor, None]:
+    """Causal attention as two matrix products: on a CPU, twice as fast as PyTorch's own."""
+    batch, heads, length, width = query.shape
+    groups = key.shape[1]
+    query = (query * scaling).reshape(batch, groups, -1, width)
+    scores = (query @ key.transpose(2, 3)).view(batch, heads, length, length)
+    place = torch.arange(length, device=query.device)
+    weights = scores.masked_fill(place[None, :] > place[:, None], -torch.inf).softmax(-1)
+    mixed = weights.view(batch, groups, -1, length) @ value
+    return mixed.view(batch, heads, length, width).transpose(1, 2), None
+
+
+def load_model(dtype: torch.dtype, compiled: bool) -> Any:
+    AttentionInterface.register("plain", plain_attention)
+    base: Any = AutoModelForCausalLM.from_pretrained(
+        BASE_REPO, revision=BASE_REVISION, dtype=dtype, attn_implementation="plain"
+    )
+    model = get_peft_model(base, LoraConfig(r=RANK, lora_alpha=ALPHA, target_modules="all-linear"))
+    if compiled:
+        for layer in base.model.layers:
+            layer.compile(dynamic=True)
+    return model.to("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def answer_loss(model: Any, example: Example) -> torch.Tensor:
+    """Summed over the answer's tokens; logits for the abstract would only cost time."""
+    tokens = example.prompt + example.answer[:-1]
+    padding = [0] * (-len(tokens) % 16)  # few distinct shapes let the CPU kernels be reused
+    ids = torch.tensor([tokens + padding], device=model.device)
+    kept = torch.arange(len(example.prompt) - 1, len(tokens), device=model.device)
+    with torch.autocast(model.device.type, torch.bfloat16, enabled=model.dtype == torch.bfloat16):
+        logits = model(ids, logits_to_keep=kept, use_cache=False).logits[0]
+    wanted = torch.tensor(example.answer, device=model.device)
+    return torch.nn.functional.cross_entropy(logits.float(), wanted, reduction="sum")
+
+
+def save_adapter(weights: dict[str, torch.Tensor], path: Path) -> None:
+    """For each base matrix `NAME`, the arrays `NAME.a` and `NAME.b`: merging adds b @ a."""
+    arrays: dict[str, Any] = {}
+    for name, weight in weights.items():
+        layer, _, rest = name.removeprefix("base_model.model.").partition(".lora_")
+        half, scale = ("a", 1) if rest.startswith("A") else ("b", ALPHA / RANK)
+        arrays[f"{layer}.weight.{half}"] = (weight.detach() * scale).half().cpu().numpy()
+    np.savez_compressed(path, **arrays)
+
+
+def train(options: argparse.Namespace) -> None:
+    torch.manual_seed(0)
+    tokenizer = AutoTokenizer.from_pretrained(BASE_REPO, revision=BASE_REVISION)
+    examples = read_examples(options.examples, tokenizer)
+    shuffler = random.Random(0)
+    order = [e for _ in range(options.passes) for e in shuffler.sample(examples, len(examples))]
+    batches = [order[start : start + BATCH] for start in range(0, len(order), BATCH)]
+
+    model = load_model(torch.bfloat16 if options.bf16 else torch.float32, options.compile)
+    weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+    optimizer = torch.optim.AdamW(weights.values(), betas=(0.9, 0.99), fused=True)
+
+    checkpoint = options.adapter.with_suffix(".checkpoint")
+    recipe = hashlib.sha256(repr((order, options.rate)).encode()).hexdigest()
+    done = 0
+    if checkpoint.exists():
+        state = torch.load(checkpoint, map_location=model.device)
+        if state["recipe"] != recipe:
+            raise SystemExit(f"{checkpoint} is from other examples or options: delete it first.")
+        model.load_state_dict(state["weights"], strict=False)
+        optimizer.load_state_dict(state["optimizer"])
+        done = state["done"]
+
+    print(f"{len(examples)} examples, {len(batches)} steps, {done} done", flush=True)
+    losses, started = [], time.monotonic()
+    for step, batch in enumerate(batches[done:], start=done + 1):
+        share = min(step / WARM_UP_STEPS, 1 - (step - 1) / len(batches))
+        optimizer.param_groups[0]["lr"] = options.rate * share
+        for example in batch:
+            loss = answer_loss(model, example)
+            (loss * example.weight / (100 * BATCH)).backward()  # an answer is about 100 tokens
+            losses.append(loss.item())
+        torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        if step % SAVE_EVERY_STEPS == 0 or step == len(batches):
+            state = {"weights": weights, "optimizer": optimizer.state_dict()}
+            torch.save(state | {"recipe": recipe, "done": step}, checkpoint.with_suffix(".part"))
+            checkpoint.with_suffix(".part").replace(checkpoint)
+            save_adapter(weights, options.adapter)
+            pace = (time.monotonic() - started) / len(losses)
+            print(f"step {step}: loss {np.mean(losses):.2f}, {pace:.2f} s an example", flush=True)
+            losses, started = [], time.monotonic()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("examples", type=Path, help="labelled JSON Lines, or records.jsonl")
+    parser.add_argument("adapter", type=Path, help="the .npz file to write")
+    parser.add_argument("--passes", type=int, default=2)
+    parser.add_argument("--rate", type=float, default=1e-3, help="the peak learning rate")
+    parser.add_argument("--bf16", action="store_true", help="for processors with bfloat16")
+    parser.add_argument("--compile", action="store_true", help="faster; needs a C++ compiler")
+    train(parser.parse_args())
+
+
+if __name__ == "__main__":
+    main()
