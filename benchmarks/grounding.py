@@ -1,6 +1,6 @@
 """Feed labels in as answers: how many are grounded, and do altered ones stay out?
 
-python benchmarks/grounding.py LABELLED.jsonl... [--misses]
+python -m benchmarks.grounding LABELLED.jsonl... [--misses]
 """
 
 import json

@@ -134,4 +134,4 @@ def table(
 
 
 def _listed(inputs: PathLike | Iterable[PathLike]) -> list[str | Path]:
-    return list(map(os.fspath, [inputs] if isinstance(inputs, str | os.PathLike) else inputs))
+    return [str(item) for item in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]

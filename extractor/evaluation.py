@@ -1,4 +1,4 @@
-"""`extractor eval`: a model against labelled abstracts. It uses a workspace's cache, nothing more."""
+"""Scoring a model against labelled abstracts. Of a workspace, only the cache changes."""
 
 import time
 from dataclasses import dataclass, replace

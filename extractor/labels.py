@@ -50,7 +50,8 @@ def read_labelled(path: Path) -> list[Labelled]:
 
 def answer_from_labels(labels: dict[str, Any]) -> PaperFields:
     """The answer a perfect model would give: the first of each set of accepted wordings."""
-    unstated = {"metric": None, "benchmarks": [], "baseline": None, "direction": "better"}
+    unstated: dict[str, Any] = {"metric": None, "benchmarks": [], "baseline": None}
+    unstated["direction"] = "better"
     return PaperFields.model_validate(
         {
             "task": next(iter(labels["task"]), None),

@@ -60,7 +60,7 @@ class PlainText:
 
     def __init__(self, raw: str) -> None:
         self.raw = raw
-        stars = set()
+        stars: set[int] = set()
         if "*" in raw:
             for match in _EMPHASIS.finditer(raw):
                 stars.update(range(*match.span(1)), range(*match.span(2)))

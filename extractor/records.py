@@ -31,7 +31,7 @@ class Record(TypedDict):
     dropped: list[dict[str, str]]
     corrected: list[str]
     authors: list[str]
-    year: int | None
+    year: int | str | None  # text only where the user typed some
     venue: str
     doi: str
     arxiv: str

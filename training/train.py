@@ -5,9 +5,10 @@ Run the same command again to resume. See docs/training.md.
 
 import argparse
 import hashlib
-import json
 import random
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,15 @@ from typing import Any
 import numpy as np
 import torch
 from peft import LoraConfig, get_peft_model
+from pydantic import ValidationError
 from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
 
-from extractor.labels import answer_from_labels
+from extractor.errors import ExtractorError
+from extractor.labels import answer_from_labels, json_rows, read_labelled
 from extractor.local.tuned import BASE_REPO, BASE_REVISION, answer_text
+from extractor.prompting import messages
 from extractor.resources import shipped_prompt
+from extractor.schema import PaperFields
 
 RANK, ALPHA = 16, 32
 BATCH = 4
@@ -37,19 +42,25 @@ class Example:
     weight: float
 
 
+def read_answers(path: Path) -> Iterator[tuple[str, PaperFields]]:
+    """From labels, or from records: those are grounded already, and hold the user's edits."""
+    rows = [row for _, row in json_rows(path)]
+    if not any(isinstance(row, dict) and "status" in row for row in rows):
+        yield from ((row.abstract, answer_from_labels(row.labels)) for row in read_labelled(path))
+        return
+    for record in rows:
+        # A figure cell that was typed over is free text, which the model must not learn.
+        is_typed = {"reported_gains", "reported_scores"} & set(record.get("corrected", ()))
+        if record["status"] == "ok" and not is_typed:
+            with suppress(ValidationError):  # another schema's, or a kind of the user's own
+                yield record["abstract"], PaperFields.model_validate(record["fields"])
+
+
 def read_examples(path: Path, tokenizer: Any) -> list[Example]:
     examples = []
-    for line in path.read_text(encoding="utf-8").split("\n"):
-        if not line.strip():
-            continue
-        row = json.loads(line)
-        answer = answer_from_labels(row["labels"])
-        abstract = " ".join(row["abstract"].split())
-        messages = [
-            {"role": "system", "content": shipped_prompt("tuned")},
-            {"role": "user", "content": abstract},
-        ]
-        prompt = tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
+    for abstract, answer in read_answers(path):
+        chat = messages(shipped_prompt("tuned"), abstract)
+        prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
         examples.append(
             Example(
                 prompt=tokenizer.encode(prompt),
@@ -112,6 +123,8 @@ def train(options: argparse.Namespace) -> None:
     torch.manual_seed(0)
     tokenizer = AutoTokenizer.from_pretrained(BASE_REPO, revision=BASE_REVISION)
     examples = read_examples(options.examples, tokenizer)
+    if not examples:
+        raise ExtractorError(f"{options.examples} has no usable example of the built-in fields.")
     shuffler = random.Random(0)
     order = [e for _ in range(options.passes) for e in shuffler.sample(examples, len(examples))]
     batches = [order[start : start + BATCH] for start in range(0, len(order), BATCH)]
@@ -126,7 +139,9 @@ def train(options: argparse.Namespace) -> None:
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=model.device)
         if state["recipe"] != recipe:
-            raise SystemExit(f"{checkpoint} is from other examples or options: delete it first.")
+            raise ExtractorError(
+                f"{checkpoint} is from other examples or options: delete it first."
+            )
         model.load_state_dict(state["weights"], strict=False)
         optimizer.load_state_dict(state["optimizer"])
         done = state["done"]
@@ -161,7 +176,13 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=1e-3, help="the peak learning rate")
     parser.add_argument("--bf16", action="store_true", help="for processors with bfloat16")
     parser.add_argument("--compile", action="store_true", help="faster; needs a C++ compiler")
-    train(parser.parse_args())
+    options = parser.parse_args()
+    if options.adapter.suffix != ".npz":
+        parser.error("the adapter's name must end in .npz")
+    try:
+        train(options)
+    except (ExtractorError, OSError) as error:
+        parser.exit(2, f"Error: {error}\n")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The command line: arguments and printing only. Heavy imports wait for the command that needs them."""
+"""The command line: arguments and printing only. Heavy imports wait until they are needed."""
 
 import dataclasses
 import errno

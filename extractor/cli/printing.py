@@ -46,7 +46,8 @@ def print_result(result: Result, options: Options, home: Path, is_refresh: bool 
     news = [record for record in result.records if record["id"] in fresh]
     _print_preview(news if news or is_refresh else result.records, workspace)
     if changes.read:
-        read = f"Read {len(changes.read):,}: {len(changes.new):,} new, {len(changes.revised):,} revised"
+        read = f"Read {len(changes.read):,}: {len(changes.new):,} new"
+        read += f", {len(changes.revised):,} revised"
         merged = f", {changes.duplicates:,} duplicates merged" if changes.duplicates else ""
         terminal.say(f"{read}{merged}." + (" Nothing new." if is_refresh and not fresh else ""))
     if result.answered or result.failed:

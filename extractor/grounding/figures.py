@@ -77,9 +77,9 @@ def read_figures(text: str) -> list[Reading]:
 
     readings: list[Reading] = []
     previous = None
-    for number in numbers:
-        gap = text[previous.end : number.start] if previous else ""
-        number = replace(number, bound=_bound(text, number, previous))
+    for bare in numbers:
+        gap = text[previous.end : bare.start] if previous else ""
+        number = replace(bare, bound=_bound(text, bare, previous))
         if previous and previous.high is None and _DASH.fullmatch(gap) and gap != " ~":
             readings.remove(previous)  # neither end of "3-6x" is a figure alone
             number = _range(previous, number)

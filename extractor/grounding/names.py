@@ -82,7 +82,8 @@ class NameFinder:
             if found[0].isdigit() and re.fullmatch(r"\d\.", self.text[max(0, start - 2) : start]):
                 return False
         if not re.match(_LETTER, found[-1]):
-            return not (found[-1] in "+*" and self.text.startswith(found[-1], end))
+            longer = {"+": r"\+", "*": r"\*", "-": _LETTER}.get(found[-1])
+            return not (longer and re.match(longer, self.text[end : end + 1]))
         plural = self.text.startswith("s", end)
         return not _CONTINUES.match(self.text, end + plural)
 

@@ -43,7 +43,7 @@ async def ask_cluster(ray: Any, job: Job, questions: list[Question], deliver: De
     sizes = [int(n["Resources"].get("CPU", 0)) for n in ray.nodes() if n["Alive"]]
     cores = min([CORES_FOR_A_MODEL, *(max(size, 1) for size in sizes if size)]) if job.local else 1
     workers = max(1, sum(sizes) // cores)
-    full = LOCAL_CHUNK if job.local else 8 * (job.concurrency or DEFAULT_CONCURRENCY)
+    full = LOCAL_CHUNK if job.local else 32 * (job.concurrency or DEFAULT_CONCURRENCY)
     size = max(1, min(full, len(questions) // (2 * workers)))
     task = ray.remote(num_cpus=cores, max_retries=5)(_ask_chunk)
     chunks = (questions[start : start + size] for start in range(0, len(questions), size))

@@ -37,7 +37,7 @@ class Dialect:
         return cls(mode, "max_tokens", ("temperature", "provider")[: 1 + is_router])
 
     def body(self, request: dict[str, Any], room: int) -> dict[str, Any]:
-        body = request | {self.cap_name: room}
+        body: dict[str, Any] = {**request, self.cap_name: room}
         for option in self.options:
             body |= _OPTIONS[option]
         if "prompt_cache" in self.options:

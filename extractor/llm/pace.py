@@ -3,64 +3,75 @@
 import asyncio
 import math
 import re
-import time
 from collections import deque
 from collections.abc import Mapping
+from time import monotonic
+from typing import NamedTuple
 
 SLOWEST_RATE = 2.0  # requests a second; anything slower is left to pauses
 LONGEST_PAUSE = 60.0
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 
 
+class Turn(NamedTuple):
+    number: int
+    at: float
+
+
 class Pace:
     """Unlimited until the first 429.
 
     When most replies are refusals, everyone pauses and the rate falls to what got through in the
-    last second. A lone refusal takes 4% off and each accepted request adds 0.1%, so the rate
-    settles just at the limit, with about one request in 40 refused.
+    last second. A lone refusal takes 4% off and each accepted request adds 0.08%, so the rate
+    settles just at the limit, with about one request in 50 refused.
     """
 
     def __init__(self, rpm: float | None) -> None:
         self.ceiling = rpm / 60 if rpm else math.inf
         self.rate = self.peak = math.inf
-        self.sent = 0
-        self.started = self.next_at = self.resume_at = self.slowed_at = time.monotonic()
+        self.sent, self.paused_at = 0, 0.0
+        self.started = self.next_at = self.resume_at = self.slowed_at = monotonic()
         self.accepted: deque[float] = deque()  # when, in the last second
         self.recent: deque[bool] = deque(maxlen=12)  # True for a refusal
         self.last_allowed, self.resets_at = math.inf, 0.0  # by the headers
         self.window_limit = math.inf
         self.queue = asyncio.Lock()
 
-    async def turn(self) -> tuple[int, float]:
-        """Wait until a request may go. Returns its number and time, to hand back with the reply."""
+    async def turn(self) -> Turn:
         async with self.queue:
-            while (wait := self._free_at() - time.monotonic()) > 0:
+            while (wait := self.seconds_to_wait()) > 0:
                 await asyncio.sleep(min(wait, 0.25))  # a reply may change the wait
-            now = time.monotonic()
-            if now >= self.resets_at:
-                self.last_allowed, self.resets_at = self.sent + self.window_limit, now + 1
-            gap = 1 / min(self.rate, self.ceiling)
-            self.next_at = max(self.next_at, now - min(gap, 0.01)) + gap
-            self.sent += 1
-            return self.sent, now
+            return self.take_turn()
 
-    def _free_at(self) -> float:
+    def seconds_to_wait(self) -> float:
         used_up = self.sent >= self.last_allowed
-        return max(self.next_at, self.resume_at, self.resets_at if used_up else 0)
+        return max(self.next_at, self.resume_at, self.resets_at if used_up else 0) - monotonic()
 
-    def on_accepted(self, turn: tuple[int, float], headers: Mapping[str, str], tokens: int) -> None:
-        now = time.monotonic()
+    def take_turn(self) -> Turn:
+        now = monotonic()
+        if now >= self.resets_at:
+            self.last_allowed, self.resets_at = self.sent + self.window_limit, now + 1
+        # A gentle start, so that a low limit shows before every worker has run into it.
+        gap = 1 / min(self.rate, self.ceiling, 100 if self.sent < 64 else math.inf)
+        self.next_at = max(self.next_at, now - min(gap, 0.01)) + gap  # a sleep overshoots a little
+        self.sent += 1
+        return Turn(self.sent, now)
+
+    def on_accepted(self, turn: Turn, headers: Mapping[str, str], tokens: int) -> None:
+        now = monotonic()
         self.recent.append(False)
         self.accepted.append(now)
         self._accepted_in_last_second(now)
         # After five quiet seconds the limit has probably lifted: double every two.
         is_quiet = now - self.slowed_at > 5
-        self.rate *= 1 + 0.35 / self.rate if is_quiet else 1.001
+        self.rate *= 1 + 0.35 / self.rate if is_quiet else 1.0008
         self.peak = max(self.peak, self.rate)
         self._read_headers(turn, headers, tokens)
 
-    def on_refused(self, turn: tuple[int, float], wait: float | None) -> None:
-        now = time.monotonic()
+    def on_refused(self, turn: Turn, wait: float | None) -> None:
+        now = monotonic()
+        if turn.at < self.paused_at:
+            return  # one more of the burst that we have already answered
         self.recent.append(True)
         is_overloaded = sum(self.recent) >= 8
         # Retry-After counts whole seconds, so "1" says little; a longer wait is meant for all.
@@ -70,7 +81,8 @@ class Pace:
         if is_overloaded:
             self.rate = self.peak = max(SLOWEST_RATE, min(self.rate, got_through))
             self.recent.clear()
-        elif turn[1] < self.slowed_at:
+            self.paused_at = now
+        elif turn.at < self.slowed_at:
             return  # sent at the earlier pace
         elif self.rate == math.inf:
             measured = got_through / min(1, now - self.started + 0.001)
@@ -86,9 +98,7 @@ class Pace:
             self.accepted.popleft()
         return len(self.accepted)
 
-    def _read_headers(
-        self, turn: tuple[int, float], headers: Mapping[str, str], tokens: int
-    ) -> None:
+    def _read_headers(self, turn: Turn, headers: Mapping[str, str], tokens: int) -> None:
         allowances = []
         for kind, each in (("requests", 1), ("tokens", max(tokens, 1))):
             remaining = headers.get(f"x-ratelimit-remaining-{kind}", "")
@@ -99,6 +109,6 @@ class Pace:
                 allowances.append((int(remaining) // each, min(seconds, LONGEST_PAUSE)))
         if allowances:
             left, seconds = min(allowances)
-            self.last_allowed, self.resets_at = turn[0] + left, turn[1] + seconds + 0.01
+            self.last_allowed, self.resets_at = turn.number + left, turn.at + seconds + 0.01
             limit = headers.get("x-ratelimit-limit-requests", "")
             self.window_limit = max(1, int(limit)) if limit.isdecimal() else math.inf

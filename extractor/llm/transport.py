@@ -26,6 +26,8 @@ T = TypeVar("T")
 
 MOST_TRIES_WHILE_OTHERS_SUCCEED = 14
 TRIES_TO_REACH_A_NEW_SERVER = 5
+FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 20.0  # seconds
+TIMEOUT = 240.0
 
 
 def open_client(job: Job) -> openai.AsyncOpenAI:
@@ -34,7 +36,7 @@ def open_client(job: Job) -> openai.AsyncOpenAI:
         base_url=job.base_url,
         api_key=job.api_key or "none",  # the client insists on one
         max_retries=0,
-        timeout=httpx2.Timeout(3600 if job.local else max(job.patience, 5), connect=10),
+        timeout=httpx2.Timeout(3600 if job.local else TIMEOUT, connect=10),
         http_client=openai.DefaultAioHttpClient(trust_env=not is_loopback),
     )
 
@@ -168,7 +170,7 @@ def _fault(state: tenacity.RetryCallState) -> PassingError:
 
 
 def _wait(state: tenacity.RetryCallState) -> float:
-    backoff = min(0.25 * 2 ** min(state.attempt_number - 1, 10), 20.0)
+    backoff = min(FIRST_BACKOFF * 2.0 ** min(state.attempt_number - 1, 10), LONGEST_BACKOFF)
     asked = _fault(state).wait
     if asked is not None:  # never sooner; a little later, and more so each time
         return asked + random.uniform(0, backoff / 4)

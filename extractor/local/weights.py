@@ -37,16 +37,12 @@ def gguf_file(model: LocalModel, say: Callable[[str], None]) -> Path:
 def _build(model: LocalModel, repo: str, part: Path, say: Callable[[str], None]) -> None:
     import httpx2
     import huggingface_hub as hub
+    from huggingface_hub.errors import EntryNotFoundError
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
     def fetch(name: str) -> Path:
-        if name.endswith(".json"):
-            hub.utils.disable_progress_bars()
-        try:
-            return Path(hub.hf_hub_download(repo, name, revision=model.revision))
-        finally:
-            hub.utils.enable_progress_bars()
+        return Path(hub.hf_hub_download(repo, name, revision=model.revision))
 
     try:
         name = model.file or ("" if model.revision else _pick_gguf(hub.list_repo_files(repo)))
@@ -54,8 +50,9 @@ def _build(model: LocalModel, repo: str, part: Path, say: Callable[[str], None])
             folder = part.with_suffix(".download")
             Path(hub.hf_hub_download(repo, name, local_dir=folder)).replace(part)
             return
-        files = [fetch(name) for name in ("config.json", "tokenizer.json", "model.safetensors")]
-    except (OSError, httpx2.HTTPError, hub.errors.EntryNotFoundError) as error:
+        config, tokenizer = fetch("config.json"), fetch("tokenizer.json")
+        weights = fetch("model.safetensors")
+    except (OSError, httpx2.HTTPError, EntryNotFoundError) as error:
         raise ExtractorError(
             f"Could not download {repo} ({str(error).splitlines()[0][:200]}). "
             "Check the name, the connection and the free disk space, then run again."
@@ -63,7 +60,7 @@ def _build(model: LocalModel, repo: str, part: Path, say: Callable[[str], None])
     from extractor.local.convert import convert
 
     say("Converting the weights for llama.cpp.")
-    convert(*files, model.adapter_path, part)
+    convert(config, tokenizer, weights, model.adapter_path, part)
 
 
 def _pick_gguf(names: list[str]) -> str:

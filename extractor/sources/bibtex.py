@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
+from bibtexparser.model import Entry
 
 from extractor.markup import plain
 from extractor.sources.common import Items, Notice, make_paper
@@ -20,11 +21,11 @@ _BLOCK_START = re.compile(r"\s*@\w+\s*[{(]")
 def read_bibtex(stream: IO[str]) -> Items:
     macros: dict[str, str] = {}
     for number, block in _blocks(stream):
-        library = bibtexparser.parse_string(block, parse_stack=[])
+        library = parse_string(block, parse_stack=[])
         macros |= {macro.key.lower(): _value(macro.value, macros) for macro in library.strings}
         entries = list(library.entries)
         for failed in library.failed_blocks:
-            if isinstance(failed.ignore_error_block, bibtexparser.model.Entry):
+            if isinstance(failed.ignore_error_block, Entry):
                 entries.append(failed.ignore_error_block)  # only a repeated field or key
             else:
                 yield Notice(f"line {number}: a broken entry; check its braces and commas")

@@ -1,4 +1,4 @@
-"""Plain text and Markdown: abstracts between blank lines or one a line, under headings or titles."""
+"""Plain text and Markdown: abstracts between blank lines or one a line, with titles or not."""
 
 import re
 from collections.abc import Iterator

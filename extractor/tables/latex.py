@@ -37,7 +37,7 @@ def _character(character: str) -> str:
         return _SYMBOLS[character]
     if character.isascii():
         return character if character.isprintable() else " "
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     is_accented = base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS
     if is_accented or _SAFE.match(character) or _SAFE_MATH.match(character):
         code = str(unicode_to_latex(character, unknown_char_warning=False))

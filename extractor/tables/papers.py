@@ -16,6 +16,7 @@ _DETAILS = {"Authors": "authors", "Year": "year", "Venue": "venue", "DOI": "doi"
 _DETAILS |= {"Collection": "collection"}
 READ_ONLY = ("ID", "Status", "Edited", "Added", "Dropped", "Abstract")
 _FIGURES = ("reported_gains", "reported_scores")
+_MAIN_FIELDS = ("Task", "Method", "Benchmarks", "Reported gains", "Reported scores")
 _INTRODUCED = " (introduced)"
 
 
@@ -44,8 +45,7 @@ class PaperColumns:
             [*(read(record) for read in readers), *map(record["extra"].get, extras)]
             for record in records
         ]
-        brief = ("Title", "Task", "Method", "Benchmarks", "Reported gains", "Reported scores")
-        brief = (*(brief if self.is_paper else ("Title", *self.nodes)), "Status", "Edited")
+        brief = ("Title", *(_MAIN_FIELDS if self.is_paper else self.nodes), "Status", "Edited")
         return Table(
             "papers", self.built_in + list(map(self.extra_header, extras)), rows, "", brief
         )

@@ -104,7 +104,7 @@ class SavedWorkbook:
         snapshot = self.snapshot or Snapshot([], [], {}, {})
         if not self.snapshot:
             edits.not_carried.append(
-                "its hidden record of what was written is gone, so edited cells cannot be told apart"
+                "its hidden record of what was written is gone, so edited cells cannot be found"
             )
             headers = {name: column for name, column in headers.items() if name not in built_in}
         met: set[str] = set()
@@ -144,7 +144,11 @@ class SavedWorkbook:
         for name, written in snapshot.sheets.items():
             if name in self.book and sheet_mark(self.book[name].values) != written:
                 yield f"the {name} sheet is rebuilt, so changes to it are not kept; edit {PAPERS}"
-        parts = zipfile.ZipFile(io.BytesIO(self.content)).namelist()
+        archive = zipfile.ZipFile(io.BytesIO(self.content))
+        # LibreOffice writes an empty drawing for every sheet.
+        parts = [
+            p for p in archive.namelist() if "drawings" not in p or b"Anchor" in archive.read(p)
+        ]
         fragile = [kind for at, kind in _FRAGILE.items() if any(p.startswith(at) for p in parts)]
         if fragile:
             yield f"{' and '.join(fragile)} may not survive rewriting"
@@ -204,14 +208,16 @@ class SavedWorkbook:
             if comparable(header) not in headers:
                 headers[comparable(header)] = last_column = last_column + 1
                 writer.put_header(self.header_row, last_column, table, header)
-        columns = [(header, headers[comparable(header)]) for header in table.columns]
+        sources = {comparable(header): place for place, header in enumerate(table.columns)}
         marks = {}
         for values in table.rows:
             name = comparable(values[0])
             if name not in places:
                 places[name] = last_row = last_row + 1
             row = places[name]
-            for (header, column), value in zip(columns, values, strict=True):
+            for header, column in headers.items():
+                # A column of the user's is not in the table once its last value is undone.
+                value = values[sources[header]] if header in sources else None
                 cell = self.sheet.cell(row, column)
                 is_own_formula = cell.data_type == "f" and header not in built_in
                 if not is_own_formula and comparable(cell.value) != comparable(value):

@@ -1,0 +1,48 @@
+"""The tuned model beside the general one, and the server's settings. Linux only.
+
+python -m benchmarks.embedded ABSTRACTS            the two models
+python -m benchmarks.embedded ABSTRACTS --tune     slots, batch size, attention, speculation
+"""
+
+import asyncio
+import re
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import extractor
+from extractor.configure import configure
+from extractor.llm.direct import ask_all, served_by
+from extractor.llm.job import Question
+from extractor.local.server import Server
+from extractor.workspace import Settings
+
+TRIALS = [{}, {"slots": 1}, {"slots": 8}, {"batch": 128}, {"flash": 0}, {"draft": [2, 4]}]
+
+
+def peak_megabytes(process: object) -> float:
+    status = Path(f"/proc/{process}/status").read_text(encoding="ascii")
+    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1e3
+
+
+def trial(model: str, count: int, **tuning: object) -> float:
+    job, _ = configure(extractor.Options(model=model), Settings())
+    papers = list(extractor.read(sys.argv[1]))[:count]
+    questions, outcomes = [Question("", "", p.id, p.abstract) for p in papers], []
+    with closing(Server(job.local, **tuning)) as server:
+        started = time.perf_counter()
+        asyncio.run(ask_all(served_by(job, server), questions, outcomes.append))
+        each = (time.perf_counter() - started) / len(papers)
+        memory = peak_megabytes(server._child.pid) + peak_megabytes("self")
+    answered = sum(outcome.status == "ok" for outcome in outcomes)
+    print(f"{model} {tuning}: {each:.2f} s each, {memory:.0f} MB, {answered} answered", flush=True)
+    return each
+
+
+if "--tune" in sys.argv:
+    for tuning in TRIALS:
+        trial("local", 16, **tuning)
+else:
+    tuned, general = trial("local", 19), trial("local:general", 5)
+    print(f"{general / tuned:.0f} times the abstracts a minute")

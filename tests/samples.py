@@ -1,0 +1,66 @@
+"""The same two invented papers, in each format that can be read."""
+
+import json
+
+A = "We propose Café-Net for river maps, and test it. It cuts errors by 12% on DeltaSet."
+B = "Tide tables are long; “reading” them is slow. We study why, across nine old models."
+TITLES = ["Mapping Rivers", "Reading Tide Tables"]
+BOTH = list(zip(TITLES, (A, B), strict=True))
+
+
+def _each(template, separator="\n"):
+    return separator.join(template.format(n=n, t=t, a=a) for n, (t, a) in enumerate(BOTH, start=1))
+
+
+def _inverted(text):
+    words = text.split()
+    return {word: [n for n, other in enumerate(words) if other == word] for word in words}
+
+
+def _json(make, wrapper=None):
+    items = [make(title, text) for title, text in BOTH]
+    return json.dumps({wrapper: items} if wrapper else items, indent=2, ensure_ascii=False)
+
+
+def atom(entries, total):
+    return (
+        '<feed xmlns="http://www.w3.org/2005/Atom" xmlns:o="http://a9.com/-/spec/opensearch/1.1/">'
+        f"<title>Query</title><o:totalResults>{total}</o:totalResults>{entries}</feed>"
+    )
+
+
+SAMPLES = {
+    "own.csv": "Title,Abstract,Year\n" + _each('{t},"{a}",2024'),
+    "semicolons.csv": "My list;;\n\nTITLE;ABSTRACT;YEAR\n;;\n" + _each('{t};"{a}";2024'),
+    "wos.tsv": "PT\tTI\tID\tAB\tPY\tUT\n" + _each("J\t{t}\tKEYWORD\t{a}\t2024\tWOS:{n}\t"),
+    "refs.bib": '@string{j = "Maps"}\n'
+    + _each("@article{{k{n},\n title = {{{{{t}}}}},\n journal = j,\n abstract = {{{a}}}\n}}"),
+    "refs.ris": _each("TY  - JOUR\nTI  - {t}\nAB  - {a}\nER  - \n"),
+    "refs.nbib": _each("PMID- {n}\nTI  - {t}\nAB  - \n      {a}\n"),
+    "wos.txt": "FN Web of Science\nVR 1.0\n" + _each("PT J\nTI {t}\nAB {a}\nER\n") + "\nEF",
+    "lines.jsonl": _each('{{"title": "{t}", "abstract": "<jats:p>{a}</jats:p>"}}'),
+    "csl.json": _json(lambda t, a: {"title": t, "abstract": a, "issued": {"date-parts": [[2024]]}}),
+    "review1.json": _json(lambda t, a: {"content": {"title": t, "abstract": a}}, "notes"),
+    "review2.json": _json(
+        lambda t, a: {"content": {"title": {"value": t}, "abstract": {"value": a}}}, "notes"
+    ),
+    "alex.json": _json(
+        lambda t, a: {"title": t, "abstract_inverted_index": _inverted(a)}, "results"
+    ),
+    "scholar.json": _json(lambda t, a: {"paperId": t[:4], "title": t, "abstract": a}, "data"),
+    "feed.xml": atom(
+        _each("<entry><id>2401.0000{n}v2</id><title>{t}</title><summary>{a}</summary></entry>"), 2
+    ),
+    "rss.xml": "<rss><channel>"
+    + _each(
+        "<item><title>{t}</title>"
+        "<description>arXiv:2401.0000{n}v1 Announce Type: new\nAbstract: {a}</description></item>"
+    )
+    + "</channel></rss>",
+    "acl.xml": "<collection><volume>"
+    + _each("<paper><title><fixed-case>{t}</fixed-case></title><abstract>{a}</abstract></paper>")
+    + "</volume></collection>",
+    "titles.txt": _each("{t}\n{a}", "\n\n"),
+    "spaced.txt": _each("{t}\n\n{a}", "\n\n"),
+    "notes.md": "# My list\n\n" + _each("## {t}\n\n**Abstract:** {a}", "\n\n---\n\n"),
+}

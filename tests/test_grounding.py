@@ -1,0 +1,184 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from extractor.grounding import ground
+from extractor.grounding.sentences import code_link, proposal
+from extractor.markup import plain
+from extractor.schema_tree import PAPER
+
+
+def name_in(name, text):
+    return ground({"method_name": name}, text, PAPER).fields["method_name"]
+
+
+def figure_in(figure, text):
+    gains = ground({"reported_gains": [{"figure": figure}]}, text, PAPER).fields["reported_gains"]
+    return gains and tuple(gains[0][key] for key in ("value", "high", "unit", "bound"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "kept"),
+    [
+        ("TabWalk", "We propose **TabWalk**.", "TabWalk"),
+        ("**TabWalk**", r"We propose \textsc{TabWalk}.", "TabWalk"),
+        ("Tab Walk", "We propose Tab\n  Walk.", "Tab\n  Walk"),
+        ("τ-bench", r"On $\tau$-bench, it wins.", r"$\tau$-bench"),
+        ("Self-Ask", r"It is \textbf{S}elf-\textbf{A}sk.", r"\textbf{S}elf-\textbf{A}sk"),
+        ("Unified", "A Uniﬁed model.", "Uniﬁed"),
+        ("Café", "The Cafe\u0301 model.", "Cafe\u0301"),
+        ("VAE", "Unlike VAEs, it works.", "VAE"),
+        ("VAEs", "Unlike a VAE, it works.", "VAE"),
+        ("BERT", "A BERT-based model.", "BERT"),
+        ("TabWalk", "We built TabWalk-a fast agent.", "TabWalk"),
+        ("TabWalk", "Our agent—TabWalk—wins.", "TabWalk"),
+        ("GPT-4", "Against GPT–4.", "GPT–4"),
+        ("CIFAR-100", "On CIFAR-10/100.", "CIFAR-100"),
+        ("imagenet", "On ImageNet.", "ImageNet"),
+        ("Pile", "A pile of text, the Pile.", "Pile"),
+        ("V* Bench", "On V* Bench and A* search.", "V* Bench"),
+        ("MATH", "在MATH上评估", "MATH"),
+        ("MATH", "Some math problems. Math is hard.", None),
+        ("MATH", "On MATH-500.", None),
+        ("HumanEval", "On HumanEval+ only.", None),
+        ("HumanEval+", "On HumanEval only.", None),
+        ("Llama-3", "With Llama-3.1.", None),
+        ("GPT-4o", "With GPT-4o-mini.", None),
+        ("Bench", "On MT-Bench.", None),
+        ("CIFAR-1", "On CIFAR-10/100.", None),
+        ("Net", "On ImageNet.", None),
+        ("-", "A well-known method.", None),
+    ],
+)
+def test_names(name, text, kept):
+    assert name_in(name, text) == kept
+
+
+@pytest.mark.parametrize(
+    ("figure", "text", "expected"),
+    [
+        ("52%", r"solves 52\% of them", (52, None, "percent", "exact")),
+        ("2.1x", r"is 2.1$\times$ faster", (2.1, None, "times", "exact")),
+        ("3-6x", "is 3–6× faster", (3, 6, "times", "exact")),
+        ("3% to 9%", "gains ranging from 3% to 9%", (3, 9, "percent", "exact")),
+        ("55%", "rises from 40% to 55%", (55, None, "percent", "exact")),
+        ("2.1", "by 2.1, 3.4 and 5 points", (2.1, None, "points", "exact")),
+        ("3.4 points", "by 2.1, 3.4 and 5 points", (3.4, None, "points", "exact")),
+        ("2%p", "by 2%p", (2, None, "points", "exact")),
+        ("1,200x", "a 1,200x cut", (1200, None, "times", "exact")),
+        ("0.8 dB", "by 0.8dB in PSNR", (0.8, None, "other", "exact")),
+        ("2.2", "by up to +2.2 BLEU", (2.2, None, "other", "up_to")),
+        ("70%", "by 70% or more", (70, None, "percent", "at_least")),
+        ("9%", "by up to 3% and 9%", (9, None, "percent", "up_to")),
+        ("3x", "by up to ~3x", (3, None, "times", "up_to")),
+        ("3x", r"by $\sim$3x", (3, None, "times", "about")),
+        ("1%", "no more than 1%", (1, None, "percent", "up_to")),
+        ("20%", "in less than 20% of cases", (20, None, "percent", "below")),
+        ("5%", "we recover 5%", (5, None, "percent", "exact")),
+        ("up to 5%", "by 5%", (5, None, "percent", "exact")),
+        ("5%", "by 3.5%", []),
+        ("5%", "by 15%", []),
+        ("5%", "on 5 tasks", []),
+        ("5%", "by 5 points", []),
+        ("6x", "is 3-6x faster", []),
+        ("3x", "is 3-6x faster", []),
+        ("40% to 55%", "rises from 40% to 55%", []),
+        ("4", "beats GPT-4", []),
+        ("0.8 ms", "by 0.8 dB", []),
+        ("103", "by $10^3$", []),
+        ("twice", "twice as fast", []),
+    ],
+)
+def test_figures(figure, text, expected):
+    assert figure_in(figure, text) == expected
+
+
+def test_equal_figures_take_the_place_nearest_their_benchmark():
+    text = "It gains 5% on Alpha. Later, and separately, it gains up to 5% on Beta."
+    gains = [{"figure": "5%", "benchmarks": [name]} for name in ("Beta", "Alpha", "Alpha")]
+    result = ground({"reported_gains": gains}, text, PAPER)
+    assert [gain["bound"] for gain in result.fields["reported_gains"]][:2] == ["up_to", "exact"]
+    assert result.evidence["reported_gains.1.figure"] == [9, 11]
+
+
+def test_a_figure_that_the_model_repeats_is_kept_once():
+    result = ground({"reported_gains": [{"figure": "5%"}] * 2}, "It gains 5%.", PAPER)
+    assert len(result.fields["reported_gains"]) == 1
+    assert result.dropped[0]["reason"] == "repeated"
+
+
+def test_what_is_invented_is_dropped_and_the_rest_kept():
+    answer = {
+        "task": "a paraphrase",
+        "benchmarks": [{"name": name, "role": "used"} for name in ("ImageNet", "WikiTQ", "WikiTQ")],
+        "reported_gains": [{"figure": "9%"}, {"figure": "3%", "baseline": "GPT-4"}],
+    }
+    result = ground(answer, "On WikiTQ it gains 3%.", PAPER)
+    assert result.fields["task"] == "a paraphrase"
+    assert result.fields["benchmarks"] == [{"name": "WikiTQ", "role": "used"}]
+    assert result.evidence == {"benchmarks.0.name": [3, 9], "reported_gains.0.figure": [19, 21]}
+    assert [item["value"] for item in result.dropped] == ["ImageNet", "9%", "GPT-4"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See https://github.com/a/b_c.",
+        r"See \url{https://github.com/a/b\_c}.",
+        r"See \href{https://github.com/a/b_c}{here}.",
+        "See [the page](https://github.com/a/b_c), or https://example.org.",
+        "Demo: https://example.org (and github.com/a/b_c).",
+    ],
+)
+def test_code_links(text):
+    assert code_link(text)[0] == "https://github.com/a/b_c"
+
+
+def test_a_link_to_something_else_is_no_code():
+    assert code_link("Videos are at https://example.org/videos.") is None
+
+
+def test_the_proposal_sentence():
+    text = "It is hard, e.g. For us. Here we first propose a fix vs. Old. It works."
+    assert proposal(text) == "Here we first propose a fix vs. Old."
+
+
+numbers = st.integers(1, 99999).map(lambda n: n / 100)
+units = st.sampled_from(
+    [("%", "percent"), (r"\%", "percent"), (r"$\times$", "times"), (" points", "points")]
+)
+bounds = st.sampled_from([("", "exact"), ("up to ", "up_to"), ("over ", "at_least")])
+wrappers = st.sampled_from(["{}", "**{}**", "\\textbf{{{}}}", "*{}*"])
+
+
+@given(numbers, numbers, units, bounds, wrappers)
+def test_any_figure_is_read_and_no_other_is_found(value, other, unit, bound, wrapper):
+    text = f"It gains {bound[0]}{wrapper.format(f'{value:g}{unit[0]}')} in all."
+    assert figure_in(f"{value:g}{unit[0]}", text) == (value, None, unit[1], bound[1])
+    assert bool(figure_in(f"{other:g}{unit[0]}", text)) == (other == value)
+
+
+@given(st.from_regex(r"[A-Z][a-z]{2,5}[A-Z][a-z]{0,3}[qz](-[0-9]{1,3})?", fullmatch=True), wrappers)
+def test_any_name_is_found_whole_and_only_whole(name, wrapper):
+    text = f"We use {wrapper.format(name)} here."
+    assert name_in(name, text) == name
+    assert not any(name_in(near, text) for near in (name[1:], name[:-1], name + "2"))
+
+
+untidy = st.text(st.sampled_from("aB15.,%x- $\\{}*^~İﬁ²×–\n\u0301"), max_size=30)
+
+
+@given(untidy, st.data())
+def test_evidence_is_always_the_value_kept(text, data):
+    start = data.draw(st.integers(0, len(text)))
+    piece = text[start : start + data.draw(st.integers(1, 8))]
+    result = ground({"baselines": [piece], "reported_scores": [{"figure": piece}]}, text, PAPER)
+    kept = result.fields["baselines"] + [s["figure"] for s in result.fields["reported_scores"]]
+    assert [text[a:b] for a, b in result.evidence.values()] == kept
+
+
+def test_plain_text():
+    assert (
+        plain(r"$\mathbf{2.1}\times$ on **A\&B**, \'etude of \ours")
+        == r"2.1× on A&B, étude of \ours"
+    )

@@ -1,0 +1,126 @@
+"""The real embedded model. The first of these downloads its weights."""
+
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+
+import pytest
+
+from extractor import ExtractorError, Options
+from extractor.configure import configure, describe
+from extractor.local import weights
+from extractor.local.models import GENERAL, MOST_ITEMS, TUNED, LocalModel, bounded
+from extractor.local.server import Server
+from extractor.local.tuned import ADAPTER, answer_text
+from extractor.schema import PaperFields
+from extractor.workspace import Settings
+from tests.conftest import ROOT, papers, records, statuses, wait_until, write
+from tests.scripted import abstract, answer_to
+
+
+def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch):
+    ran = cli("run", ROOT / "seeds" / "starter.txt", write("long.txt", abstract(1) * 200))
+    assert ran.err.startswith("Model: local")
+    assert statuses() == ["ok"] * 8 + ["failed"]
+    first, *_, long = records().values()
+    assert first["fields"]["method_name"] == "RowWalker"
+    assert [entry["name"] for entry in first["fields"]["benchmarks"]] == ["LedgerQA", "SheetHop"]
+    assert first["fields"]["reported_gains"][0]["value"] == 7.4
+    assert "too long" in long["error"]
+
+    cli("forget", long["id"])
+    monkeypatch.setattr(Server, "__init__", lambda *_: pytest.fail("a model was started"))
+    assert cli("run", ROOT / "seeds" / "starter.txt").code == 0
+
+
+def status_of(url):
+    try:
+        return urllib.request.urlopen(f"{url}/chat/completions", b"{}").status
+    except urllib.error.HTTPError as error:
+        return error.code
+    except OSError:
+        return None
+
+
+def test_the_server_wants_its_key_works_offline_and_dies_with_its_parent(monkeypatch):
+    weights.gguf_file(TUNED, print)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    code = (
+        "from extractor.local import models, server\n"
+        "running = server.Server(models.TUNED); print(running.url, flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as parent:
+        url = parent.stdout.readline().strip()
+        assert status_of(url) == 401
+        parent.kill()
+    wait_until(lambda: status_of(url) is None, 20)
+
+
+def test_a_crash_of_the_server_ends_the_run_cleanly(cli, monkeypatch):
+    def crashing(*arguments):
+        server = Server(*arguments)
+        server._child.kill()
+        return server
+
+    monkeypatch.setattr("extractor.engines.Server", crashing)
+    ran = cli("run", papers(2))
+    assert (ran.code, "embedded model stopped" in ran.err) == (2, True)
+    assert statuses() == ["pending"] * 2
+
+
+def test_a_file_that_is_no_model(cli):
+    ran = cli("run", papers(1), "--model", f"local:{write('bad.gguf', 'nonsense')}")
+    assert (ran.code, "could not load" in ran.err) == (2, True)
+
+
+def test_an_interrupted_merge_is_started_again(monkeypatch):
+    monkeypatch.setenv("EXTRACTOR_CACHE", "cache")
+
+    def build(model, repo, part, say):
+        part.write_bytes(content := contents.pop(0))
+        if content == b"half":
+            raise KeyboardInterrupt
+
+    contents = [b"half", b"whole"]
+    monkeypatch.setattr(weights, "_build", build)
+    with pytest.raises(KeyboardInterrupt):
+        weights.gguf_file(TUNED, print)
+    assert weights.gguf_file(TUNED, print).read_bytes() == b"whole"
+
+
+def test_a_failed_download_names_the_model(monkeypatch):
+    def unreachable(*_, **__):
+        raise OSError("no route")
+
+    monkeypatch.setenv("EXTRACTOR_CACHE", "cache")
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
+    with pytest.raises(ExtractorError, match=r"Could not download .*SmolLM2.*no route"):
+        weights.gguf_file(TUNED, print)
+
+
+def test_weights_and_not_their_path_are_in_the_cache_key():
+    files = [write(name, text) for name, text in (("a", "one"), ("b", "one"), ("c", "two"))]
+    a, b, c = (LocalModel(file=name).identity() for name in files)
+    assert a == b != c
+
+
+@pytest.mark.parametrize("option", [{"schema": "clinical-trial"}, {"prompt": "prompt.txt"}])
+def test_another_schema_or_prompt_means_the_general_model(option):
+    write("prompt.txt", "Mine")
+    job, _ = configure(Options(**option), Settings())
+    assert (job.local, "3.4 GB" in describe(job)) == (GENERAL, True)
+
+
+def test_lists_are_bounded():
+    schema = bounded(PaperFields.model_json_schema())
+    assert schema["$defs"]["Gain"]["properties"]["benchmarks"]["maxItems"] == MOST_ITEMS
+
+
+def test_what_training_teaches_is_what_the_product_reads():
+    answer = PaperFields.model_validate(answer_to(abstract(1)))
+    taught = answer_text(answer, abstract(1))
+    assert '"kind":"method","method_name":" Net1"' in taught
+    assert PaperFields.model_validate_json(taught, strict=True) == answer
+    assert ADAPTER.stat().st_size <= 12_000_000

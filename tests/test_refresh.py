@@ -1,0 +1,100 @@
+"""Which papers are the same, and what next week's run costs."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import papers, records, statuses, write, write_rows
+from tests.scripted import abstract, asked, error
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"id": "arXiv:2401.10000v1"}, {"url": "https://arxiv.org/pdf/2401.10000v2.pdf"}),
+        ({"doi": "10.1234/ABC"}, {"doi": "https://doi.org/10.1234/abc", "abstract": abstract(2)}),
+        ({}, {"abstract": abstract(1).replace("Net1", "**Net1**\n").replace("%", r"\%")}),
+        ({"id": "a", "doi": "10.1234/x", "abstract": ""}, {"doi": "10.1234/x"}),
+    ],
+)
+def test_one_paper_in_two_files_is_one_row_and_one_request(cli, server, first, second):
+    write_rows("a.jsonl", [{"abstract": abstract(1)} | first])
+    write_rows("b.jsonl", [{"abstract": abstract(1), "year": 2024} | second])
+    assert "1 duplicates merged" in cli("run", "a.jsonl", "b.jsonl", *server.flags).err
+    assert "Nothing new" in cli("refresh").err
+    assert ([r["year"] for r in records().values()], len(server.requests)) == ([2024], 1)
+
+
+def test_ids_belong_to_their_file(cli, server):
+    write("a.csv", f'id,abstract\n1,"{abstract(1)}"\n1,"{abstract(2)}"')
+    write("b.csv", f'id,abstract\n1,"{abstract(3)}"')
+    cli("run", "a.csv", "b.csv", *server.flags)
+    cli("refresh")
+    names = {name: record["fields"]["method_name"] for name, record in records().items()}
+    assert (names, len(server.requests)) == ({"1": "Net1", "a:1": "Net2", "b:1": "Net3"}, 3)
+
+
+def test_renumbering_rows_moves_no_id(cli, server):
+    cli("run", write_rows("a.jsonl", [{"id": 1, "abstract": abstract(1)}]), *server.flags)
+    write_rows("a.jsonl", [{"id": 1, "abstract": abstract(9)}, {"id": 2, "abstract": abstract(1)}])
+    cli("refresh")
+    assert [r["fields"]["method_name"] for r in records().values()] == ["Net1", "Net9"]
+
+
+def test_a_revised_abstract_replaces_the_old_whose_answer_shows_meanwhile(cli, server):
+    cli("run", papers(1), *server.flags)
+    write_rows("papers.jsonl", [{"id": "p0", "abstract": abstract(0).replace("1.5%", "9.5%")}])
+    server.replies(error(400, code="content_filter"))
+    assert cli("refresh").code == 1
+    meanwhile = records()["p0"]
+    assert (meanwhile["out_of_date"], meanwhile["fields"]["method_name"]) == (True, "Net0")
+    assert meanwhile["fields"]["reported_gains"] == []
+    cli("refresh")
+    assert records()["p0"]["fields"]["reported_gains"][0]["value"] == 9.5
+
+
+def test_a_mended_typo_keeps_the_row_and_a_vanished_paper_stays(cli, server):
+    typo = abstract(1).replace("improves", "imporves")
+    cli("run", write("a.txt", f"{typo}\n\n{abstract(2)}"), *server.flags)
+    ids = list(records())
+    write("a.txt", f"{abstract(1)}\n\n{abstract(3)}")
+    assert "1 new, 1 revised" in cli("refresh").err
+    assert list(records())[:2] == ids
+    assert [r["abstract"] for r in records().values()] == [abstract(n) for n in (1, 2, 3)]
+
+
+def test_refresh_from_anywhere_costs_only_the_new_papers(cli, server):
+    cli("run", papers(4, "in/a.jsonl").rpartition("/")[0], papers(1), *server.flags)
+    home = Path("extracted").resolve()
+    papers(6, "in/b.jsonl")
+    os.remove("papers.jsonl")
+    os.chdir("in")
+    ran = cli("refresh", "-w", home)
+    assert (ran.code, "papers.jsonl: no such file" in ran.err) == (1, True)
+    assert sorted(map(asked, server.requests[4:])) == [abstract(4), abstract(5)]
+    assert [name for name, record in records(home).items() if record["new"]] == ["p4", "p5"]
+    assert "Net5" in ran.out
+
+
+def test_an_upgraded_prompt_is_not_paid_for_by_a_refresh(cli, server, monkeypatch):
+    cli("run", papers(3), *server.flags)
+    monkeypatch.setattr("extractor.prompting.shipped_prompt", lambda name: "A better prompt.")
+    papers(4)
+    assert "3 out of date" in cli("refresh").err
+    assert (statuses(), len(server.requests)) == (["ok"] * 4, 4)
+    cli("run")
+    assert len(server.requests) == 7
+
+
+def test_forgetting_lasts_and_can_be_taken_back(cli, server):
+    papers(2, "in/a.jsonl")
+    papers(4, "in/b.jsonl")
+    cli("run", "in", *server.flags)
+    assert cli("forget", "p0", "in/b.jsonl").code == 0
+    cli("refresh")
+    assert list(records()) == ["p1"]
+    cli("forget", "--undo", "p0")
+    cli("run", "in/b.jsonl")
+    assert (len(records()), len(server.requests)) == (4, 4)
+    assert cli("forget", "nobody").code == 2

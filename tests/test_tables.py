@@ -1,0 +1,177 @@
+import csv
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import extractor
+from extractor import Filter
+from extractor.tables import Table
+from extractor.tables.aliases import Aliases
+from extractor.tables.benchmark_names import BenchmarkNames, look_alikes
+from extractor.tables.export import write_table
+from tests.conftest import papers, records, write, write_rows
+from tests.scripted import abstract, answer_to, asked, completion
+
+HOSTILE = r"=1+1 <script>x</script> | **b** \input{/x} 50% $y_1$ [a](b) # ~ ^ & é τ 论 " + "\x08."
+
+
+def same(a, b, aliases=""):
+    names = BenchmarkNames([], Aliases(aliases))
+    return names.of(a) == names.of(b)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("GSM-symbolic", "GSM-Symbolic"),
+        ("GSM-Symbolic", "GSM Symbolic benchmark"),
+        ("AlpacaEval 2", "AlpacaEval 2.0"),
+        ("Pile", "The Pile"),
+        ("COCO", "MS-COCO"),
+        ("τ-bench", r"$\tau$-bench"),
+        ("LF", "Long Form (LF)"),
+    ],
+)
+def test_one_benchmark(pair):
+    assert same(*pair)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("MATH", "MATH-500"),
+        ("HumanEval", "HumanEval+"),
+        ("V* Bench", "VBench"),
+        ("τ-bench", "∞-bench"),
+        ("Set 1.5", "Set 15"),
+    ],
+)
+def test_two_benchmarks(pair):
+    assert not same(*pair)
+
+
+def test_a_long_form_holds_within_its_own_abstract():
+    names = BenchmarkNames([], Aliases())
+    assert names.of("Tide Set", "We use the Tide Set (TS).") == "TS"
+    assert names.of("Tide Set", "We use the Tide Set (Roe, 2020).") == "Tide Set"
+
+
+def test_look_alikes_are_only_suggested():
+    similar = look_alikes(["MATH", "MATH-500", "Cityscapes", "Cityscape", "DROP"])
+    assert similar["MATH"] == ["MATH-500"]
+    assert (similar["Cityscapes"], similar["DROP"]) == (["Cityscape"], [])
+
+
+def test_the_alias_file_has_the_last_word():
+    assert same("MATH", "MATH-500", "MATH = MATH-*")
+    assert not same("COCO", "MS COCO", "MS COCO = MS COCO")
+    assert not same("V* Bench", "VideoBench", r"Star = V\* Bench")
+    with pytest.raises(extractor.ExtractorError, match="line 2"):
+        Aliases("[tasks]\nno sign here")
+
+
+def test_aliases_change_tables_and_not_records(cli, server):
+    cli("run", papers(3), *server.flags)
+    write("extracted/aliases.txt", "All = Bench*\n[tasks]\nparsing = *PARS*\n".encode("utf-16"))
+    cli("run")
+    assert [(r["Benchmark"], r["Papers"]) for r in extractor.table("benchmarks")] == [("All", 3)]
+    assert {row["Task"] for row in extractor.table()} == {"parsing"}
+    assert records()["p1"]["fields"]["task"] == "topic 1 parsing"
+    assert openpyxl.load_workbook("extracted/papers.xlsx")["Benchmarks"]["A2"].value == "All"
+
+
+def test_results_and_matrix(cli, server):
+    texts = [abstract(0), abstract(7).replace("Net7", "Net0"), "On Bench0 it works.", "It is new."]
+    study = answer_to(texts[1]) | {"kind": "analysis"}
+    server.script = lambda body: completion(study) if asked(body) == texts[1] else None
+    cli("run", write("a.txt", "\n\n".join(texts)), *server.flags)
+    first = extractor.table("results")[0]
+    assert list(first.values())[:7] == [
+        *("Bench0", "Net0", "gain", "up to 1.5%", "better", "accuracy", "OldNet")
+    ]
+    assert (first["Value"], first["Unit"], first["Sentence"][:9]) == (1.5, "percent", "On Bench0")
+    assert [row["Bench0"] for row in extractor.table("matrix")] == [
+        "up to 1.5% better (accuracy)",
+        "finding: up to 8.5% better (accuracy)",
+        "✓",
+    ]
+    assert "Shows 3 of 4 papers" in cli("export", "-", "--table", "matrix", "--format", "md").out
+
+
+def test_a_row_with_no_title_falls_back(cli, server):
+    texts = [abstract(0), "It is hard. On Bench1 all fail.", "It is hard. We propose a *fix*."]
+    new = answer_to(texts[1]) | {"benchmarks": [{"name": "Bench1", "role": "introduced"}]}
+    server.script = lambda body: completion(new) if asked(body) == texts[1] else None
+    cli("run", write("a.txt", "\n\n".join(texts)), *server.flags)
+    assert [(row["Title"], row["Method"]) for row in extractor.table()] == [
+        ("Net0", "Net0"),
+        ("Bench1", None),
+        ("We propose a fix.", None),
+    ]
+
+
+def test_filters(cli, server):
+    rows = "".join(f'p{n},"{abstract(n)}",Set {n % 2},{"yes" * (n < 2)},own\n' for n in range(8))
+    cli("run", write("a.csv", f"id,abstract,collection,Keep,Method\n{rows}"), *server.flags)
+
+    def ids(**conditions):
+        return [row["ID"] for row in extractor.table("papers", Filter(**conditions))]
+
+    assert ids(task="PARSING 2") == ["p2", "p7"]
+    assert ids(benchmark="bench 0") == ["p0", "p7"]
+    assert ids(collection="set 1", where=["keep=YES"]) == ["p1"]
+    assert (len(ids(since="2020-01-01")), ids(since="2999-01-01")) == (8, [])
+    assert extractor.table()[0]["Method (input)"] == "own"
+    assert "There are: ID" in cli("export", "a.md", "--where", "nope=1").err
+    assert "own files" in cli("export", "extracted/papers.xlsx").err
+    ran = cli("export", "-", "--format", "jsonl", "--columns", "id,keep", "--task", "topic 3")
+    assert json.loads(ran.out) == {"ID": "p3", "Keep": None}
+
+
+def test_text_stays_text(cli, server):
+    row = {"id": "2401.10000", "title": "=1+1", "abstract": "@" + HOSTILE + " 😀 more." * 9000}
+    cli("run", write_rows("a.jsonl", [row]), *server.flags)
+    sheet = openpyxl.load_workbook("extracted/papers.xlsx")["Papers"]
+    assert [(c.value, c.data_type) for c in sheet[2][:2]] == [("2401.10000", "s"), ("=1+1", "s")]
+    assert (sheet.freeze_panes, sheet.auto_filter.ref[:3]) == ("C2", "A1:")
+    assert [c.hyperlink.target for c in sheet[2] if c.hyperlink] == [
+        "https://arxiv.org/abs/2401.10000"
+    ]
+    content = Path("extracted/papers.csv").read_bytes()
+    [written] = csv.DictReader(content.decode("utf-8-sig").splitlines())
+    assert content.startswith(b"\xef\xbb\xbf")
+    assert (written["Title"], written["Abstract"][:2]) == ("'=1+1", "'@")
+    assert len(written["Abstract"].encode("utf-16-le")) // 2 < 32_767
+
+
+def test_markdown_shows_what_was_written():
+    from markdown_it import MarkdownIt
+
+    write_table(Table("t", ["A"], [[HOSTILE]], brief=("A",)), "t.md", None, None)
+    tokens = MarkdownIt().enable("table").parse(Path("t.md").read_text(encoding="utf-8"))
+    [cell] = [token for token in tokens if token.type == "inline"][-1].children
+    assert (cell.type, cell.content) == ("text", HOSTILE.replace("\x08", " "))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles_whatever_the_text():
+    everything = [chr(n) for n in (*range(0x500), *range(0x1E00, 0x2300))]
+    rows = [[HOSTILE, " ".join(everything[n : n + 40])] for n in range(0, len(everything), 40)]
+    rows += [["[x]", "*"], ["\nline\n\nline", None]]
+    write_table(Table("t", ["A_1", "B"], rows, "✓", ("A_1", "B")), "t.tex", None, None)
+    ran = subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], capture_output=True, check=False)
+    assert ran.returncode == 0, ran.stdout[-800:]
+
+
+def test_a_large_workspace_gets_only_the_csv(cli, server, monkeypatch):
+    monkeypatch.setattr("extractor.publish.MOST_PAPERS_IN_A_WORKBOOK", 2)
+    cli("run", papers(2), *server.flags)
+    assert "only papers.csv" in cli("run", papers(3)).err
+    assert [path.name for path in Path("extracted").glob("papers.*")] == ["papers.csv"]
+    assert len(list(Path("extracted/backups").iterdir())) == 1
+    assert cli("export", "some.xlsx", "--table", "results", "--benchmark", "Bench1").code == 0
+    assert openpyxl.load_workbook("some.xlsx")["Results"]["B2"].value == "Net1"

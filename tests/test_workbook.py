@@ -1,0 +1,211 @@
+"""Never lose an edit."""
+
+import shutil
+import subprocess
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import openpyxl
+import pytest
+from openpyxl.comments import Comment
+from openpyxl.styles import PatternFill
+
+import extractor
+from tests.conftest import papers, read_rows, records, write, write_rows
+from tests.scripted import abstract
+from tests.test_tables import HOSTILE
+
+BOOK = Path("extracted/papers.xlsx")
+
+
+class Papers:
+    def __init__(self):
+        self.book = openpyxl.load_workbook(BOOK)
+        self.sheet = self.book["Papers"]
+
+    def __getitem__(self, place):
+        paper, header = place
+        headers = [cell.value for cell in self.sheet[1]]
+        if header not in headers:
+            headers.append(self.sheet.cell(1, len(headers) + 1, header).value)
+        ids = [row[headers.index("ID")] for row in self.sheet.values]
+        return self.sheet.cell(ids.index(paper) + 1, headers.index(header) + 1)
+
+    def __setitem__(self, place, value):
+        self[place].value = value
+
+    def reverse(self):
+        rows = list(self.sheet.values)[1:]
+        self.sheet.delete_rows(2, len(rows))
+        for number, row in enumerate(reversed(rows), start=2):
+            for column, value in enumerate(row, start=1):
+                self.sheet.cell(number, column, value)
+
+
+@contextmanager
+def editing():
+    yield (table := Papers())
+    table.book.save(BOOK)
+
+
+def corrections():
+    return {(r["id"], r["column"]): r["value"] for r in read_rows("extracted/corrections.jsonl")}
+
+
+@pytest.fixture
+def started(cli, server):
+    cli("run", papers(4), *server.flags)
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_edits_survive_libreoffice_new_papers_and_another_model(cli, server, tmp_path):
+    odd = {"id": "2401.10000", "title": "-1 _x000D_ 😀", "abstract": HOSTILE * 600, "year": 2024}
+    cli("run", papers(4), write_rows("odd.jsonl", [odd]), *server.flags)
+    with editing() as table:
+        table["p1", "Method"] = "Renamed"
+        table["p2", "Reported gains"] = "about a third, says Table 2"
+        table["p3", "Benchmarks"] = "Bench3, NewSet (introduced)"
+        table["p3", "Task"] = None
+        table["p0", "Read on"] = datetime(2026, 1, 2)
+        table["p1", "Stars"] = 4.5
+        table.book.create_sheet("Mine")["A1"] = "=1+2"
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "saved", BOOK]
+    subprocess.run(command, check=True, capture_output=True)
+    shutil.copyfile("saved/papers.xlsx", BOOK)
+
+    papers(6)
+    ran = cli("refresh", "--model", "another")
+    assert "Warning" not in ran.err, ran.err
+    assert (ran.code, cli("run").code) == (0, 0)
+    assert corrections() == {
+        ("p1", "Method"): "Renamed",
+        ("p2", "Reported gains"): "about a third, says Table 2",
+        ("p3", "Benchmarks"): "Bench3, NewSet (introduced)",
+        ("p3", "Task"): None,
+        ("p0", "Read on"): "2026-01-02",
+        ("p1", "Stars"): 4.5,
+    }
+    table = Papers()
+    assert [table["p1", name].value for name in ("Method", "Edited")] == ["Renamed", "Method"]
+    assert table["p0", "Read on"].value == datetime(2026, 1, 2)
+    assert (table["p5", "Method"].value, table.book["Mine"]["A1"].value) == ("Net5", "=1+2")
+    record = records()["p1"]
+    assert (record["model"], record["corrected"]) == ("another", ["method_name"])
+    assert record["fields"]["method_name"] == "Renamed"
+    assert "method_name" not in record["evidence"]
+    benchmarks = {row["Benchmark"]: row for row in extractor.table("benchmarks")}
+    assert benchmarks["NewSet"]["Introduced by"] == "Net3 (edited)"
+    [typed] = [r for r in extractor.table("results") if r["ID"] == "p2" and r["Type"] == "gain"]
+    assert (typed["Figure"][:5], typed["Value"], typed["Edited"]) == ("about", None, "yes")
+
+
+def test_order_colours_comments_and_formulas_stay(cli, started):
+    with editing() as table:
+        table.reverse()
+        table.sheet.insert_cols(2)
+        table.sheet["B1"] = "Notes"
+        table["p1", "Notes"] = "check"
+        table["p1", "Notes"].fill = PatternFill("solid", fgColor="FFFF00")
+        table["p1", "Task"].comment = Comment("really?", "me")
+        table["p0", "Length"] = "=LEN(C5)"
+    cli("run", papers(5))
+    cli("forget", "p2")
+    table = Papers()
+    assert [cell.value for cell in table.sheet["A"]] == ["ID", "p3", "p1", "p0", "p4"]
+    assert (table.sheet["B3"].value, table.sheet["B3"].fill.fgColor.rgb) == ("check", "00FFFF00")
+    assert (table["p1", "Task"].comment.text, table["p0", "Length"].value) == (
+        "really?",
+        "=LEN(C4)",
+    )
+    assert {column for _, column in corrections()} == {"Notes", "Length"}
+
+
+def test_edits_outlive_the_workbook_itself(cli, started):
+    with editing() as table:
+        table["p1", "Method"], table["p2", "Notes"] = "Mine", "read it"
+    cli("run")
+    BOOK.unlink()
+    cli("run")
+    assert (Papers()["p1", "Method"].value, Papers()["p2", "Notes"].value) == ("Mine", "read it")
+
+
+def test_an_older_copy_brings_no_false_corrections(cli, started):
+    older = BOOK.read_bytes()
+    write_rows("papers.jsonl", [{"id": "p0", "abstract": abstract(50)}])
+    cli("refresh")
+    BOOK.write_bytes(older)
+    with editing() as table:
+        table["p1", "Kind"] = "theory"
+    cli("run")
+    assert (corrections(), Papers()["p0", "Method"].value) == ({("p1", "Kind"): "theory"}, "Net50")
+
+
+def test_undoing_by_command_and_by_typing_back(cli, started):
+    with editing() as table:
+        table["p1", "Method"] = table["p2", "Method"] = table["p2", "Notes"] = "Mine"
+    cli("run")
+    with editing() as table:
+        table["p1", "Method"] = "Net1"
+    assert cli("undo", "p2", "method").code == 0
+    assert (corrections(), Papers()["p2", "Method"].value) == ({("p2", "Notes"): "Mine"}, "Net2")
+    cli("undo", "p2")
+    assert (corrections(), Papers()["p2", "Notes"].value) == ({}, None)
+
+
+def test_what_cannot_be_carried_over_is_named_and_backed_up(cli, started):
+    with editing() as table:
+        table["p0", "Abstract"] = "rewritten"
+        table.sheet.delete_rows(3)
+        table.sheet.append(["stranger", "A row of mine"])
+        table.book["Results"]["B2"] = "changed"
+    saved = BOOK.read_bytes()
+    said = cli("run").err
+    for loss in ("Abstract of p0", "deleted rows come back (p1)", "no known ID", "Results sheet"):
+        assert loss in said
+    assert [path.read_bytes() for path in Path("extracted/backups").iterdir()] == [saved]
+    assert (corrections(), Papers()["stranger", "Title"].value) == ({}, "A row of mine")
+
+
+@pytest.mark.parametrize("cause", ["open in a spreadsheet", "damaged", "another program"])
+def test_a_workbook_that_is_open_or_damaged_is_left_alone(cli, started, monkeypatch, cause):
+    with editing() as table:
+        table["p1", "Method"] = "Mine"
+    edited, replace = BOOK.read_bytes(), Path.replace
+
+    def as_on_windows(part, target):
+        if target.name == BOOK.name:
+            raise PermissionError(13, "Access is denied")
+        return replace(part, target)
+
+    with monkeypatch.context() as patch:
+        if cause == "another program":
+            patch.setattr(Path, "replace", as_on_windows)
+        else:
+            write(BOOK if cause == "damaged" else "extracted/~$papers.xlsx", edited[:200])
+        before = BOOK.read_bytes()
+        ran = cli("run", papers(5))
+    assert (ran.code, cause in ran.err, BOOK.read_bytes()) == (1, True, before)
+    assert records()["p4"]["status"] == "ok"
+    Path("extracted/~$papers.xlsx").unlink(missing_ok=True)
+    BOOK.write_bytes(edited)
+    assert cli("run").code == 0
+    assert [Papers()[paper, "Method"].value for paper in ("p1", "p4")] == ["Mine", "Net4"]
+
+
+def test_export_sees_edits_that_no_run_has_read_yet(cli, started):
+    with editing() as table:
+        table["p2", "Keep"] = "yes"
+    ran = cli("export", "-", "--format", "csv", "--where", "Keep=yes", "--columns", "Method")
+    assert ran.out.split() == ["Method", "Net2"]
+
+
+def test_edits_return_with_their_schema(cli, server, started):
+    with editing() as table:
+        table["p1", "Method"] = "Mine"
+    cli("run", "--schema", write("s.yaml", "fields:\n  task: phrase"))
+    assert "Benchmarks" not in [cell.value for cell in Papers().sheet[1]]
+    cli("run", "--schema", "paper")
+    assert [Papers()[paper, "Method"].value for paper in ("p1", "p2")] == ["Mine", "Net2"]
+    assert corrections() == {("p1", "Method"): "Mine"}
