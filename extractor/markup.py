@@ -7,15 +7,16 @@ from functools import lru_cache
 
 Span = tuple[int, int]
 
+# Starting with one class of characters lets the engine skip ordinary text quickly.
 _MARKUP = re.compile(
-    r"""(?=[\\${}`*^~\-]|[^ -~]|.[\u0300-\u036f])  # a quick first test, for speed
-    (?: \\[`'^"~](?:\{[a-zA-Z]\}|[a-zA-Z])         # an accent
-      | \\[a-zA-Z]+ | \\. | -{2,3} | [${}`*^~]
-      | .[\u0300-\u036f]+ | [^ -~] )""",
+    r"""[\\${}`*^~\-\x00-\x1f\x7f-\U0010ffff]
+    (?: (?<=\\) (?: [`'^"~](?:\{[a-zA-Z]\}|[a-zA-Z]) | [a-zA-Z]+ | . )  # accent, command, escape
+      | (?<=-) --?
+      | (?<![\\-]) [\u0300-\u036f]* )""",
     re.VERBOSE | re.DOTALL,
 )
 # An opening star follows no letter, so `V*` and `A*` keep theirs.
-_EMPHASIS = re.compile(r"(\*\*\*?|(?<![\w*])\*)(?=[^\s*])[^\n]{1,300}?(?<=\S)(\1)(?!\*)")
+_EMPHASIS = re.compile(r"(\*(?:\*\*?|(?<![\w*]\*)))(?=[^\s*])[^\n]{1,300}?(?<=\S)(\1)(?!\*)")
 _STYLE = re.compile(
     r"\\(text(?:bf|it|tt|sc|rm|sf|sl|up|normal|superscript|subscript)?|math[a-z]+|emph|underline"
     r"|bm|bf|it|em|tt|sc|rm|boldsymbol|operatorname|mbox|url|left|right|!|\(|\)|/)"
@@ -69,7 +70,9 @@ class PlainText:
         pieces, length, position = [], 0, 0
         for match in _MARKUP.finditer(raw):
             start, end = match.span()
-            reading = "" if start in stars else self._in_context(match[0], raw[start - 1 : start])
+            start -= start > position and bool(unicodedata.combining(raw[start]))  # and its letter
+            token, before = raw[start:end], raw[start - 1 : start]
+            reading = "" if start in stars else self._in_context(token, before)
             pieces += [raw[position:start], reading]
             length += start - position
             self._starts.append(length)

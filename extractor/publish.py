@@ -4,12 +4,13 @@ import shutil
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
+from typing import cast
 
-from extractor import __version__
 from extractor.errors import ExtractorError
 from extractor.options import Listener
 from extractor.paper import digest
 from extractor.records import Record
+from extractor.resources import PACKAGE
 from extractor.tables import Table
 from extractor.tables.aliases import TEMPLATE
 from extractor.tables.export import write_table
@@ -17,11 +18,20 @@ from extractor.tables.report import report_html
 from extractor.view import View
 from extractor.workspace import Corrections, Settings, Workspace
 from extractor.workspace.cache import Cache
-from extractor.workspace.files import file_digest, replacing, write_json, write_lines
+from extractor.workspace.files import (
+    FORMAT,
+    file_digest,
+    read_json,
+    read_lines,
+    replacing,
+    write_json,
+    write_lines,
+)
 from extractor.workspace.library import Library
 
 MOST_PAPERS_IN_A_WORKBOOK = 30_000
 MOST_WARNINGS = 8
+_CODE_ENDINGS = (".py", ".html", ".css", ".js")
 
 
 def publish(
@@ -33,6 +43,11 @@ def publish(
     amend: Callable[[Corrections], None] | None = None,
 ) -> tuple[list[Record], list[str]]:
     """Write records and tables. Returns the records, and what could not be written."""
+    written = read_json(workspace.written)
+    if not amend and written.get("state") == _state(workspace):
+        lines = read_lines(workspace.path / "records.jsonl", set())
+        return cast(list[Record], [{"format": FORMAT} | line for line in lines]), []
+
     view = View(workspace, settings, library, cache)
     view.obstacle = _open_in(workspace.workbook) or view.obstacle
     if amend:
@@ -47,14 +62,6 @@ def publish(
     write_lines(workspace.path / "records.jsonl", map(dict, view.tables.records))
 
     is_large = len(view.extracted) > MOST_PAPERS_IN_A_WORKBOOK
-    content = digest(
-        f"{__version__}{file_digest(workspace.path / 'records.jsonl')}{view.aliases.text}"
-    )
-    names = ["papers.csv"] if is_large else ["papers.csv", "papers.xlsx", "report.html"]
-    is_whole = all((workspace.path / name).exists() for name in names)
-    if is_whole and content == view.written.get("content") and not view.is_touched:
-        return view.tables.records, []
-
     built = {name: view.tables.get(name) for name in view.tables.names[: 1 if is_large else None]}
     problems = []
     try:
@@ -74,12 +81,18 @@ def publish(
                 f"{workspace.workbook} was left alone: {cause}. All answers are saved, "
                 "and `extractor run` then updates it."
             )
-    write_json(
-        workspace.path / ".written.json", view.written | {"content": not problems and content}
-    )
+    state = None if problems else _state(workspace)
+    write_json(workspace.written, view.written | {"state": state})
     for problem in problems:
         listener.warn(problem)
     return view.tables.records, problems
+
+
+def _state(workspace: Workspace) -> str:
+    """Changes with any file that goes into the tables or comes out, and with our own code."""
+    stored = [workspace.path / name for name in workspace.OWN_FILES]
+    code = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix in _CODE_ENDINGS)
+    return digest(str([file_digest(path) for path in stored + code]))
 
 
 def _open_in(workbook: Path) -> str | None:

@@ -35,7 +35,7 @@ class View:
         awaited = workspace.ledger().awaited()
         self.extracted = build_records(library, cache, settings.digest, self.schema, awaited)
         self.corrections = workspace.corrections()
-        self.written = read_json(workspace.path / ".written.json")
+        self.written = read_json(workspace.written)
         self.workbook_digest: str | None = None
         self.not_carried: list[str] = []
         self.obstacle: str | None = None  # why the workbook must be left alone

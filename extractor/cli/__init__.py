@@ -2,6 +2,7 @@
 
 import dataclasses
 import errno
+import gc
 import io
 import os
 import signal
@@ -244,6 +245,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would get the ANSI code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    gc.set_threshold(50_000)  # most of what we make lives to the end; scanning it is wasted time
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="extractor")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from extractor.grounding.figures import Reading, find_figure, read_figures
+from extractor.grounding.figures import Reading, find_figure, read_bound, read_figures
 from extractor.grounding.names import NameFinder
 from extractor.grounding.sentences import code_link
 from extractor.markup import PlainText, Span
@@ -65,7 +65,7 @@ class _Walk:
             path, value = prefix + node.name, answer.get(node.name)
             if node is figure:
                 kept[node.name] = self.quote(reading.span, path) if reading else None
-                kept |= {key: getattr(reading, key, None) for key in READ_BY_CODE}
+                kept |= self.numbers(reading) if reading else dict.fromkeys(READ_BY_CODE)
             elif node.many:
                 kept[node.name] = self.items(node, _as_list(value), path, reading)
             else:
@@ -138,6 +138,10 @@ class _Walk:
             )
         self.taken.setdefault(reading.start, []).append(answer)
         return reading
+
+    def numbers(self, reading: Reading) -> dict[str, Any]:
+        bound = read_bound(self.plain.text, reading)
+        return {"value": reading.value, "high": reading.high, "unit": reading.unit, "bound": bound}
 
     def quote(self, span: Span, path: str) -> str:
         start, end = self.plain.raw_span(span)

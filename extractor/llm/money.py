@@ -108,6 +108,8 @@ class Estimate:
 
 
 def estimate(job: Job, questions: list[Question], batch: bool) -> Estimate:
+    if not questions:
+        return Estimate(0, 0, 0, 0.0)
     fixed = len(job.prompt) + (0 if job.local else len(json.dumps(job.schema.definition())))
     characters = sum(fixed + len(question.abstract) for question in questions)
     usage = Usage(characters // CHARACTERS_A_TOKEN, TYPICAL_ANSWER_TOKENS * len(questions))

@@ -1,11 +1,11 @@
 """Putting tables on worksheets."""
 
 import re
-from copy import copy
 from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
+from openpyxl.styles.cell_style import StyleArray
 from openpyxl.utils import get_column_letter
 
 from extractor.paper import Cell
@@ -22,6 +22,12 @@ def new_workbook() -> Any:
     book = Workbook()
     book.remove(book.worksheets[0])
     return book
+
+
+def _look(header: str) -> str:
+    if header in _LINK_COLUMNS:
+        return "link"
+    return "id" if header == "ID" else "line" if header in _UNWRAPPED else "text"
 
 
 class SheetWriter:
@@ -52,26 +58,21 @@ class SheetWriter:
     def put(self, row: int, column: int, header: str, value: Cell) -> Any:
         cell = self.sheet.cell(row, column)
         if isinstance(value, str):
-            cell.value = value = fit_for_cell(value)
-            cell.data_type = "s"  # never a formula or an error code
+            # Past openpyxl's setter, which is slow and takes some text for formulas or errors.
+            cell._value, cell.data_type = fit_for_cell(value), "s"
         else:
             cell.value = value
         if header in _LINK_COLUMNS:
             is_link = re.fullmatch(r"https?://\S+", str(value)) and len(str(value)) < LONGEST_LINK
-            cell.hyperlink = value if is_link else None
+            cell.hyperlink = cell.value if is_link else None
         if not cell.has_style:
-            self._style(cell, header)
+            # Without the quote prefix, Excel makes such text a formula when someone edits it.
+            key = header, isinstance(value, str) and value[:1] in ("=", "+", "-", "@")
+            if key not in self._styles:
+                cell.style, cell.quotePrefix = f"extractor {_look(header)}", key[1]
+                self._styles[key] = cell._style
+            cell._style = StyleArray(self._styles[key])  # several times faster than by name
         return cell
-
-    def _style(self, cell: Any, header: str) -> None:
-        look = "link" if header in _LINK_COLUMNS else "line" if header in _UNWRAPPED else "text"
-        look = "id" if header == "ID" else look
-        # Without the quote prefix, Excel would make such text a formula when someone edits it.
-        key = look, cell.data_type == "s" and cell.value.startswith(tuple("=+-@"))
-        if key not in self._styles:
-            cell.style, cell.quotePrefix = f"extractor {look}", key[1]
-            self._styles[key] = cell._style
-        cell._style = copy(self._styles[key])  # several times faster than naming the style
 
     def put_header(self, row: int, column: int, table: Table, header: str) -> None:
         self.put(row, column, "", header).style = "extractor header"

@@ -39,12 +39,20 @@ class Settings:
 
 class Workspace:
     REWRITTEN_FILES = ("settings.json", "records.jsonl", "papers.csv", "papers.xlsx", "report.html")
-    OWN_FILES = (*REWRITTEN_FILES, "library.jsonl", "cache.jsonl", "corrections.jsonl")
+    KEPT_FILES = (
+        "library.jsonl",
+        "cache.jsonl",
+        "corrections.jsonl",
+        "aliases.txt",
+        "batches.json",
+    )
+    OWN_FILES = REWRITTEN_FILES + KEPT_FILES
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path).expanduser()
         self.workbook = self.path / "papers.xlsx"
         self.aliases = self.path / "aliases.txt"
+        self.written = self.path / ".written.json"  # what we last wrote; safe to lose
         self.ledger_file = self.path / "batches.json"
 
     def exists(self) -> bool:

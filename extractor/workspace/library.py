@@ -55,6 +55,9 @@ class Library:
         for line in read_lines(path, {*_PAPER_KEYS, *_ENTRY_KEYS}) if path else ():
             paper = Paper(**{key: line[key] for key in _PAPER_KEYS})
             self._index(Entry(paper, **{key: line[key] for key in _ENTRY_KEYS}))
+        # On a refresh nearly every abstract is one that we have, to the letter.
+        stored = (entry for entry in self.entries.values() if entry.paper.abstract)
+        self._fingerprints = {entry.paper.abstract: entry.fingerprint for entry in stored}
         self._round = 1 + max((entry.round for entry in self.entries.values()), default=0)
         self.changes = Changes()
 
@@ -85,7 +88,10 @@ class Library:
 
     def merge(self, source: str, papers: Iterable[Paper]) -> None:
         """Take in one reading of one source."""
-        incoming = [(paper, paper.fingerprint()) for paper in papers]
+        incoming = [
+            (paper, self._fingerprints.get(paper.abstract) or paper.fingerprint())
+            for paper in papers
+        ]
         known = [self._same_paper(paper, fingerprint) for paper, fingerprint in incoming]
         # Only now, so that renumbering a file's rows cannot hand one paper's id to another.
         present = {entry.paper.id for entry in known if entry}
