@@ -23,7 +23,11 @@ def forget(workspace: Workspace, names: list[str], undo: bool, listener: Listene
         settings, library = workspace.settings(), workspace.library()
         done = []
         for name in names:
-            if undo or library.find(name):
+            if undo and not library.find(name):
+                raise ExtractorError(
+                    f"No paper '{name}'. A source comes back with `extractor run`."
+                )
+            if library.find(name):
                 entry = find_paper(library, name)
                 entry.forgotten = not undo
                 done.append(f"{'Brought back' if undo else 'Forgot'} {entry.paper.id}.")

@@ -10,7 +10,8 @@ Span = tuple[int, int]
 # Starting with one class of characters lets the engine skip ordinary text quickly.
 _MARKUP = re.compile(
     r"""[\\${}`*^~\-\x00-\x1f\x7f-\U0010ffff]
-    (?: (?<=\\) (?: [`'^"~](?:\{[a-zA-Z]\}|[a-zA-Z]) | [a-zA-Z]+ | . )  # accent, command, escape
+    (?: (?<=\\) (?: [`'^"~cvuHrk]\{[a-zA-Z]\} | [`'^"~][a-zA-Z]  # an accent
+                | [a-zA-Z]+ | . )
       | (?<=-) --?
       | (?<![\\-]) [\u0300-\u036f]* )""",
     re.VERBOSE | re.DOTALL,
@@ -27,9 +28,9 @@ _SYMBOLS = {
     **dict.fromkeys([r"\sim", r"\textasciitilde", "∼", "～"], "~"),
     **dict.fromkeys([r"\,", r"\;", r"\:", "\\\\"], " "),
     **dict.fromkeys("‘’", "'"),
-    **{"--": "–", "---": "—", "∗": "*", "✕": "×", r"\ast": "*", r"\star": "*"},
+    **{"--": "–", "---": "—", "⁻": "-", "∗": "*", "✕": "×", r"\ast": "*", r"\star": "*"},
 }
-_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_SUPERSCRIPTS = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 @lru_cache(maxsize=4096)
@@ -47,7 +48,7 @@ def _read(token: str) -> str:
     from pylatexenc.latex2text import LatexNodes2Text
 
     latex = LatexNodes2Text()
-    if token[1].isalpha():
+    if token[1:].isalpha():
         symbol = getattr(latex.latex_context.get_macro_spec(token[1:]), "simplify_repl", None)
     else:
         symbol = latex.latex_to_text(token)
@@ -87,6 +88,8 @@ class PlainText:
             return "^" if before.isdigit() else ""
         if token in _SUPERSCRIPTS and before.isdecimal():
             return "^" + _read(token)
+        if token == "·" and before.isdecimal():  # the decimal point of some medical journals
+            return "."
         if token == "~" and before.isalpha() and before not in "xX":  # LaTeX's hard space
             return " "
         return _read(token)

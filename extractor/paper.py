@@ -42,6 +42,8 @@ class Paper:
         if not self.abstract:
             return digest(f"{self.title}\n{self.year}\n{self.doi or self.arxiv or self.id}")
         text = plain(self.abstract)
+        if len(text) < 40:  # a placeholder that many papers may share
+            text += self.title
         if "©" in text or "(c)" in text.lower():
             text = _COPYRIGHT.sub("", text)
         return digest(text.replace(" ", ""))

@@ -19,6 +19,7 @@ from extractor.sources.common import Notice
 from extractor.workspace import Settings, Workspace
 from extractor.workspace.cache import Cache, Spend
 from extractor.workspace.library import Changes, Library, is_within
+from extractor.workspace.moving import follow_move
 
 Source = Input | Paper
 
@@ -53,11 +54,11 @@ def run(
     for given in named:
         _check_input(given, workspace)
     with nullcontext() if options.dry_run else workspace.locked():
-        before = _remembering(workspace.settings(), named)
+        library = workspace.library()
+        before = _remembering(follow_move(workspace, workspace.settings(), library), named)
         job, settings = configure(options, before)
         listener.say(describe(job))
 
-        library = workspace.library()
         to_read = settings.inputs if inputs is None else inputs
         problems = _read(to_read, library, settings.forgotten_files, is_refresh, listener)
         papers = [entry.paper for entry in library.shown()]
@@ -76,10 +77,11 @@ def run(
             if options.batch and options.wait:
                 asking.collect_batches(wait=True)
         except (ExtractorError, KeyboardInterrupt) as stop:
-            if isinstance(stop, ExtractorError) and not (
-                asking.answered or asking.ledger.awaited()
-            ):
-                # A mistyped model must not be remembered, nor put every answer out of date.
+            is_fruitless = not (asking.answered or asking.ledger.awaited())
+            is_change = before.model and before.digest != settings.digest
+            if isinstance(stop, ExtractorError) and is_fruitless and is_change:
+                # A mistyped model must not put every answer out of date.
+                listener.say(f"The workspace keeps its earlier settings, with {before.model}.")
                 settings = before
                 workspace.save_settings(settings)
             publish(workspace, settings, library, cache, listener)

@@ -46,7 +46,12 @@ def publish(
     written = read_json(workspace.written)
     if not amend and written.get("state") == _state(workspace):
         lines = read_lines(workspace.path / "records.jsonl", set())
-        return cast(list[Record], [{"format": FORMAT} | line for line in lines]), []
+        # With the library's copy of each abstract, so that it is in memory once.
+        records = [
+            {"format": FORMAT} | line | {"abstract": entry.paper.abstract}
+            for line, entry in zip(lines, library.shown(), strict=True)
+        ]
+        return cast(list[Record], records), []
 
     view = View(workspace, settings, library, cache)
     view.obstacle = _open_in(workspace.workbook) or view.obstacle

@@ -68,6 +68,9 @@ class View:
     def _read_edits(self) -> None:
         edits = self.load_workbook().edits(list(self.library.entries), self.columns.built_in)
         self.not_carried = edits.not_carried
+        for cells in self.corrections.values():
+            for column in edits.removed_columns:
+                cells.pop(column, None)
         extracted = {record["id"]: record for record in self.extracted}
         for paper, cells in edits.cells.items():
             kept = self.corrections.setdefault(paper, {})

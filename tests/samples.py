@@ -32,12 +32,17 @@ def atom(entries, total):
 SAMPLES = {
     "own.csv": "Title,Abstract,Year\n" + _each('{t},"{a}",2024'),
     "semicolons.csv": "My list;;\n\nTITLE;ABSTRACT;YEAR\n;;\n" + _each('{t};"{a}";2024'),
+    "ieee.csv": "Document Title,Publication Year,Abstract,IEEE Terms\n" + _each('{t},2024,"{a}",x'),
     "wos.tsv": "PT\tTI\tID\tAB\tPY\tUT\n" + _each("J\t{t}\tKEYWORD\t{a}\t2024\tWOS:{n}\t"),
     "refs.bib": '@string{j = "Maps"}\n'
-    + _each("@article{{k{n},\n title = {{{{{t}}}}},\n journal = j,\n abstract = {{{a}}}\n}}"),
+    + _each(
+        "@article{{k{n},\n title = {{{{{t}}}}},\n journal = j,\n"
+        " keywords = {{image, text, audio}},\n abstract = {{{a}}}\n}}"
+    ),
     "refs.ris": _each("TY  - JOUR\nTI  - {t}\nAB  - {a}\nER  - \n"),
     "refs.nbib": _each("PMID- {n}\nTI  - {t}\nAB  - \n      {a}\n"),
     "wos.txt": "FN Web of Science\nVR 1.0\n" + _each("PT J\nTI {t}\nAB {a}\nER\n") + "\nEF",
+    "refs.enw": _each("%0 Journal Article\n%T {t}\n%X {a}\n"),
     "lines.jsonl": _each('{{"title": "{t}", "abstract": "<jats:p>{a}</jats:p>"}}'),
     "csl.json": _json(lambda t, a: {"title": t, "abstract": a, "issued": {"date-parts": [[2024]]}}),
     "review1.json": _json(lambda t, a: {"content": {"title": t, "abstract": a}}, "notes"),
@@ -61,6 +66,9 @@ SAMPLES = {
     + _each("<paper><title><fixed-case>{t}</fixed-case></title><abstract>{a}</abstract></paper>")
     + "</volume></collection>",
     "titles.txt": _each("{t}\n{a}", "\n\n"),
+    "bylines.txt": _each("{t}\nA. Roe, B. Poe\n{a}\n\nKeywords: maps", "\n\n"),
+    "keyed.txt": _each("Title: {t}\nAuthors: A. Roe\nYear: 2024\nAbstract: {a}", "\n\n"),
+    "linked.md": _each("## {t}\n\nhttps://example.org/{n}\n\n{a}", "\n\n"),
     "spaced.txt": _each("{t}\n\n{a}", "\n\n"),
     "notes.md": "# My list\n\n" + _each("## {t}\n\n**Abstract:** {a}", "\n\n---\n\n"),
 }

@@ -47,6 +47,7 @@ def figure_in(figure, text):
         ("Bench", "On MT-Bench.", None),
         ("CIFAR-1", "On CIFAR-10/100.", None),
         ("Net", "On ImageNet.", None),
+        ("Adam", "It is a dam.", None),
         ("-", "A well-known method.", None),
     ],
 )
@@ -76,6 +77,17 @@ def test_names(name, text, kept):
         ("20%", "in less than 20% of cases", (20, None, "percent", "below")),
         ("5%", "we recover 5%", (5, None, "percent", "exact")),
         ("up to 5%", "by 5%", (5, None, "percent", "exact")),
+        ("2%", "it does not exceed 2%", (2, None, "percent", "up_to")),
+        ("90%", "it never falls below 90%", (90, None, "percent", "at_least")),
+        ("85.3%", "reaches 85.3±0.4%", (85.3, None, "percent", "exact")),
+        ("12.5%", "in 12·5% of patients", (12.5, None, "percent", "exact")),
+        ("1e-5", "an error of 1e-5", (1e-5, None, "other", "exact")),
+        ("3.2×10⁻⁴", r"is $3.2 \times 10^{-4}$", (3.2e-4, None, "other", "exact")),
+        ("5%", "by 5% and 3.2 points", (5, None, "percent", "exact")),
+        ("3", "by 3, 5 and 7%", (3, None, "percent", "exact")),
+        ("3%", "on Llama 3, 12% better", []),
+        ("2024%", "in 2024 and 35% later", []),
+        ("1/3", "by 1/3", []),
         ("5%", "by 3.5%", []),
         ("5%", "by 15%", []),
         ("5%", "on 5 tasks", []),
@@ -132,6 +144,12 @@ def test_what_is_invented_is_dropped_and_the_rest_kept():
 )
 def test_code_links(text):
     assert code_link(text)[0] == "https://github.com/a/b_c"
+
+
+def test_a_paraphrase_cannot_bring_in_a_figure():
+    scores = [{"figure": "61%", "metric": "99.9% BLEU"}]
+    [score] = ground({"reported_scores": scores}, "It has 61%.", PAPER).fields["reported_scores"]
+    assert (score["value"], score["metric"]) == (61, None)
 
 
 def test_a_link_to_something_else_is_no_code():

@@ -10,7 +10,7 @@ import pytest
 from extractor import ExtractorError, Options
 from extractor.configure import configure, describe
 from extractor.local import weights
-from extractor.local.models import GENERAL, MOST_ITEMS, TUNED, LocalModel, bounded
+from extractor.local.models import GENERAL, MOST_ITEMS, TUNED, LocalModel, bounded, local_model
 from extractor.local.server import Server
 from extractor.local.tuned import ADAPTER, answer_text
 from extractor.schema import PaperFields
@@ -98,6 +98,17 @@ def test_a_failed_download_names_the_model(monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
     with pytest.raises(ExtractorError, match=r"Could not download .*SmolLM2.*no route"):
         weights.gguf_file(TUNED, print)
+
+
+def test_a_gguf_repository_gives_its_usual_file(monkeypatch):
+    def download(repo, name, local_dir):
+        return write(local_dir / name, f"{repo}/{name}")
+
+    monkeypatch.setenv("EXTRACTOR_CACHE", "cache")
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.list_repo_files", lambda _: ["F16.gguf", "Q4_K_M.gguf"])
+    file = weights.gguf_file(local_model("local:some/model", True), print)
+    assert file.read_bytes() == b"some/model/Q4_K_M.gguf"
 
 
 def test_weights_and_not_their_path_are_in_the_cache_key():

@@ -75,6 +75,16 @@ def test_a_heading_is_the_collection(heading, body):
     assert {paper.collection for paper in papers} == {heading.lstrip("# ")}
 
 
+def test_wrapped_prose_is_no_table():
+    text = "We test a model, as others do,\non image, text, and audio data\nin turn, twice, well."
+    assert found(write("a.txt", text)) == [("", text.replace("\n", " "))]
+
+
+def test_bibtex_names():
+    text = r"@misc{a, author={Fran{\c{c}}ois, {\v{S}}. AND M{\"u}ller, B.}, abstract={It works.}}"
+    assert next(extractor.read(write("a.bib", text))).authors == ["François, Š.", "Müller, B."]
+
+
 def test_markup_that_is_content_stays():
     text = r"If a<b and c>d, <think> and $x^{{2}}$ {% stay %} &amp; <i>this</i> goes."
     expected = r"If a<b and c>d, <think> and $x^{{2}}$ {% stay %} & this goes."
@@ -115,13 +125,14 @@ def test_one_bad_record_is_named_and_costs_no_other(cli, name, text, place):
     [
         (b"", "empty"),
         (b"%PDF-1.7", "not text"),
+        (rb"{\rtf1 Hello.}", "plain text"),
         (b"PK\x03\x04broken", "damaged workbook"),
         (gzip.compress(A.encode())[:-12], "damaged gzip"),
         (b'<!DOCTYPE feed [<!ENTITY a "b">]><feed>&a;</feed>', "entities"),
         (b"<feed>" + b"<a>" * 200, "nested"),
         (b'{"name": "settings"}', "no record has the key 'abstract'"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_refusals_name_the_file_and_the_cause(cli, content, cause):
     ran = cli("read", write("input", content))

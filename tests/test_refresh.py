@@ -1,6 +1,7 @@
 """Which papers are the same, and what next week's run costs."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -98,3 +99,34 @@ def test_forgetting_lasts_and_can_be_taken_back(cli, server):
     cli("run", "in/b.jsonl")
     assert (len(records()), len(server.requests)) == (4, 4)
     assert cli("forget", "nobody").code == 2
+
+
+def test_a_row_number_used_again_is_another_paper(cli, server):
+    cli("run", write_rows("a.jsonl", [{"id": 1, "abstract": abstract(1)}]), *server.flags)
+    write_rows("a.jsonl", [{"id": 1, "abstract": "Proteins fold quickly. Nobody knows quite how."}])
+    cli("refresh")
+    assert [records()["1"]["abstract"], len(records())] == [abstract(1), 2]
+
+
+@pytest.mark.parametrize("shared", [{"doi": "10.1234/supplement"}, {"abstract": "Poster session"}])
+def test_different_papers_that_share_a_doi_or_a_placeholder_stay_apart(cli, server, shared):
+    rows = [{"title": f"Paper {n}", "abstract": abstract(n)} | shared for n in range(2)]
+    cli("run", write_rows("a.jsonl", rows), *server.flags)
+    cli("refresh")
+    assert [record["title"] for record in records().values()] == ["Paper 0", "Paper 1"]
+
+
+def test_a_copied_project_reads_its_own_files(cli, server):
+    cli("run", papers(1, "old/in.jsonl"), "-w", "old/w", *server.flags)
+    shutil.copytree("old", "new")
+    write_rows("new/in.jsonl", [{"id": "p0", "abstract": abstract(5)}])
+    assert "0 new, 1 revised" in cli("refresh", "-w", "new/w").err
+
+
+def test_an_export_neither_replaces_an_input_nor_becomes_one(cli, server):
+    write("in/a.csv", f'abstract,Notes\n"{abstract(1)}",keep me')
+    write("in/b.csv", f'abstract,Notes\n"{abstract(1)}",')
+    cli("run", "in", *server.flags)
+    assert [cli("export", name).code for name in ("in/a.csv", "in/table.csv")] == [2, 0]
+    assert cli("refresh").code == 0
+    assert [record["extra"] for record in records().values()] == [{"Notes": "keep me"}]

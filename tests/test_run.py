@@ -91,6 +91,12 @@ def test_a_mistyped_model_is_not_remembered(cli, server):
     assert MODEL in cli("status").out
 
 
+def test_a_first_run_that_stops_remembers_its_server(cli, server):
+    server.replies(error(401))
+    assert [cli("run", papers(2), *server.flags).code, cli("run").code] == [2, 0]
+    assert len(server.requests) == 3
+
+
 def test_limit_leaves_the_rest_pending(cli, server):
     assert cli("run", papers(3), "--limit", 1, *server.flags).code == 1
     assert statuses() == ["ok", "pending", "pending"]

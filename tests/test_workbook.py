@@ -209,3 +209,23 @@ def test_edits_return_with_their_schema(cli, server, started):
     cli("run", "--schema", "paper")
     assert [Papers()[paper, "Method"].value for paper in ("p1", "p2")] == ["Mine", "Net2"]
     assert corrections() == {("p1", "Method"): "Mine"}
+
+
+@pytest.mark.parametrize("header", ["Status", "Method", "ID"])
+def test_a_column_of_the_users_may_have_one_of_our_headers(cli, started, header):
+    with editing() as table:
+        table.sheet.insert_cols(1)
+        table.sheet["A1"], table.sheet["A2"] = header, "mine"
+    cli("run")
+    assert corrections() == {("p0", f"{header} (yours)"): "mine"}
+    assert Papers()["p0", f"{header} (yours)"].value == "mine"
+
+
+def test_a_column_of_the_users_can_be_renamed(cli, started):
+    with editing() as table:
+        table["p0", "Notes"] = "mine"
+    cli("run")
+    with editing() as table:
+        table["ID", "Notes"] = "Remarks"
+    cli("run")
+    assert corrections() == {("p0", "Remarks"): "mine"}

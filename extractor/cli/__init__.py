@@ -150,12 +150,17 @@ def export(
     from extractor.workspace import Workspace
 
     home = Workspace(workspace)
-    if Path(file).resolve() in [(home.path / name).resolve() for name in home.OWN_FILES]:
-        raise ExtractorError(f"{file} is one of the workspace's own files. Choose another name.")
+    view = View.of(home)
+    sources = {source for entry in view.library.entries.values() for source in entry.seen} - {"-"}
+    if os.path.realpath(file) in sources | {
+        os.path.realpath(home.path / n) for n in home.OWN_FILES
+    }:
+        raise ExtractorError(
+            f"{file} is an input, or one of the workspace's own files. Use another name."
+        )
     wanted = extractor.Filter(
         task=task, benchmark=benchmark, collection=collection, since=since, where=where or ()
     )
-    view = View.of(home)
     rows = view.tables.filtered(wanted).get(table.lower())
     write_table(rows, file, form, columns)
     if view.obstacle:

@@ -7,7 +7,7 @@ from typing import Any
 from extractor.grounding.figures import Reading, find_figure, read_bound, read_figures
 from extractor.grounding.names import NameFinder
 from extractor.grounding.sentences import code_link
-from extractor.markup import PlainText, Span
+from extractor.markup import PlainText, Span, plain
 from extractor.schema_tree import READ_BY_CODE, Node, Schema
 
 NOT_FOUND = "not in the abstract"
@@ -95,19 +95,27 @@ class _Walk:
             return self.fields(node.fields, value, f"{path}.") if isinstance(value, dict) else None
         if isinstance(value, dict | list) or value is None or value == "":
             return None
+        if node.type == "number" and not self.holds_numbers(str(value)):
+            self.drop(path, str(value), NOT_FOUND)
+            return None
         if node.type not in ("name", "phrase"):
             return value
         value = str(value)
         whole = self.names.find(value)
         spans = whole or self.names.find_abbreviated(value)
         if not spans:
-            if node.type == "phrase":
+            if node.type == "phrase" and self.holds_numbers(value):  # it may be a paraphrase
                 return value
             self.drop(path, value, NOT_FOUND)
             return None
         span = min(spans, key=lambda span: _distance(span, near.span)) if near else spans[0]
         quoted = self.quote(span, path)
         return quoted if whole else value
+
+    def holds_numbers(self, text: str) -> bool:
+        """Whether each number in `text` is in the abstract too."""
+        wanted = {reading.value for reading in read_figures(plain(text))}
+        return not wanted or wanted <= {n for r in self.readings for n in (r.value, r.high)}
 
     def pick_figure(
         self, figure: Node, nodes: tuple[Node, ...], answer: dict[str, Any], prefix: str

@@ -11,7 +11,8 @@ Unit = Literal["percent", "points", "times", "other"]
 Bound = Literal["exact", "up_to", "at_least", "below", "about"]
 
 _NUMBER = r"(?>(?:\d{1,3}(?:,\d{3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+|,\d\d?(?= ?%))?|\.\d+))"
-_NUMBER += r"(?:\^-?\d{1,2})?"
+_POWER = r"(?:\^(?P<power>-?\d{1,2})|(?:e| ?[×x] ?10\^)(?P<exponent>[-+]?\d{1,2})(?!\d))?"
+_SPREAD = rf"(?: ?(?:±|\+/?-) ?{_NUMBER})?"
 _POINTS = r"(?:% ?|percent(?:age)?[ -]|absolute )?(?:points?|pts?)\b|%-points?|%p\b|p\.?p\b"
 _UNIT = (
     rf" *(?:-?(?P<points>{_POINTS})|(?P<percent>%|per ?cent\b)"
@@ -19,7 +20,8 @@ _UNIT = (
 )
 _FIGURE = re.compile(
     rf"(?<![a-wyzA-WYZ\d_^])(?<!\d[.,](?=\d{{3}}))(?<!\d\.)(?<!\w(?=\.))(?<!\w[xX])"
-    rf"(?P<factor>(?<![\d.])(?<!\d )(?:× *|x))?(?P<number>{_NUMBER})(?!\.\d)(?:{_UNIT})?"
+    rf"(?P<factor>(?<![\d.])(?<!\d )(?:× *|x))?(?P<number>{_NUMBER})(?!\.\d)"
+    rf"{_POWER}{_SPREAD}(?:{_UNIT})?"
 )
 _DIGITS = re.compile(r"[0-9][0-9]*")
 _IN_A_NAME = re.compile(r"(?:[A-Z]\w*-|@)$")  # the 4 of GPT-4, the 1 of pass@1
@@ -47,6 +49,8 @@ _BOUND_BEFORE = re.compile(
     + r")(?: an?| by)?[ +(-]*$",
     re.IGNORECASE,
 )
+_NEGATION = re.compile(r"(?:\bnot|n't|\bnever|\bno(?: \w+)?) (?:(?:fall|drop|go)\w* )?$")
+_NEGATED: dict[str | None, str] = {"at_least": "up_to", "below": "at_least"}
 _BOUND_AFTER = re.compile(
     r"(?P<at_least>\+(?! ?\d)| or (?:more|higher|greater|above)\b)"
     r"|(?P<below> or (?:less|lower|fewer|below)\b)|(?P<up_to> at most\b)"
@@ -71,11 +75,8 @@ def read_figures(text: str) -> list[Reading]:
     """Every way to read a figure in `text`. "3% to 6%" gives 3%, 6% and the range."""
     numbers = [reading for match in _matches(text) if (reading := _read(text, match))]
     for index in range(len(numbers) - 2, -1, -1):
-        this, following = numbers[index : index + 2]
-        gap = text[this.end : following.start]
-        inherits = this.unit == "other" or (this.unit, following.unit) == ("percent", "points")
-        if inherits and (_DASH.fullmatch(gap) or _LIST_GAP.fullmatch(gap)):
-            numbers[index] = replace(this, unit=following.unit)
+        if _shares_unit(text, numbers[index], numbers[index + 1]):
+            numbers[index] = replace(numbers[index], unit=numbers[index + 1].unit)
 
     readings: list[Reading] = []
     previous = None
@@ -115,13 +116,29 @@ def _read(text: str, match: re.Match[str]) -> Reading | None:
     before = text[max(0, start - 20) : start]
     if unit == "other" and _IN_A_NAME.search(before):
         return None
-    digits, _, exponent = match["number"].partition("^")
-    digits = re.sub(r",(?=\d\d?$)", ".", digits).replace(",", "")  # 3,5% has a decimal comma
-    if len(digits) > 20 or (exponent and not 0 < float(digits) <= 10):
+    digits = re.sub(r",(?=\d\d?$)", ".", match["number"]).replace(",", "")  # 3,5% is 3.5%
+    if len(digits) > 20 or (match["power"] and not 1 < float(digits) < 100):
         return None
-    value = float(digits) ** int(exponent or 1)
+    value = float(f"{digits}e{match['exponent'] or 0}") ** int(match["power"] or 1)
     is_negative = re.search(r"(?:^|[a-zA-Z:=,] |[(=])-$", before)
     return Reading(start - bool(is_negative), end, value, unit)
+
+
+def _shares_unit(text: str, this: Reading, following: Reading) -> bool:
+    """Whether `this` is in a range or list whose unit stands at the end."""
+    gap, written = text[this.end : following.start], text[this.start : this.end]
+    if this.unit != "other":  # only as in "3% and 5% points"
+        is_short_for = this.unit == "percent" and "%" in text[following.start : following.end]
+        if not (is_short_for and following.unit == "points"):
+            return False
+    if _DASH.fullmatch(gap):
+        return True
+    if not _LIST_GAP.fullmatch(gap):
+        return False
+    # A whole number may instead end a name or a date: "on Llama 3, 12% better", "in 2024, 35%".
+    follows_name = re.search(r"(?:[A-Z]\w*|\bin) $", text[max(0, this.start - 20) : this.start])
+    ends_list = gap.strip() == "," and not text[following.end - 1].isdigit()
+    return not (written.isdecimal() and (follows_name or ends_list))
 
 
 def _range(low: Reading, high: Reading) -> Reading:
@@ -145,6 +162,8 @@ def read_bound(text: str, figure: Reading) -> Bound:
         bound, before = None, text[max(0, figure.start - 45) : figure.start]
         while match := _BOUND_BEFORE.search(before):  # the outer one wins: "up to ~3x"
             bound, before = match.lastgroup, before[: match.start()]
+        if bound in _NEGATED and _NEGATION.search(before):
+            bound = _NEGATED[bound]
         if not bound and (match := _BOUND_AFTER.match(text, figure.end)):
             bound = match.lastgroup
         gap = text[figure.after.end : figure.start] if figure.after else ""
@@ -161,6 +180,8 @@ def find_figure(figure: str, text: str, readings: list[Reading]) -> list[Reading
         return []
     claim = max(claims, key=lambda reading: (-reading.start, reading.end))
     rest = figure[claim.end :].strip(" +.)")
+    if re.match(r"/\d", rest):
+        return []  # a fraction, whose first number alone would mislead
     found, whole = [], []
     for reading in readings:
         if (reading.value, reading.high) != (claim.value, claim.high):

@@ -73,6 +73,8 @@ class NameFinder:
         if found != name:
             if name.isupper() and found[1:].islower() and not re.search(r"\d", found):
                 return False  # MATH is not the word "math"
+            if found.islower() and not name.islower() and found.count(" ") != name.count(" "):
+                return False  # Adam is not "a dam"
             if re.findall(r"\d+", found) != re.findall(r"\d+", name):
                 return False  # "1 5" is not 15
         if re.match(_LETTER, found):

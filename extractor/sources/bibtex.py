@@ -38,7 +38,7 @@ def read_bibtex(stream: IO[str]) -> Items:
                     "id": entry.key,
                     "title": plain(fields.get("title", "")),
                     "abstract": fields.get("abstract"),
-                    "authors": plain(fields.get("author", "")).split(" and "),
+                    "authors": re.split("(?i) and ", plain(fields.get("author", ""))),
                     "year": fields.get("year") or fields.get("date"),
                     "venue": plain(next(filter(None, venues), "")),
                     "doi": fields.get("doi", "").replace("\\", ""),

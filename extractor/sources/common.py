@@ -122,6 +122,8 @@ def match_names(keys: list[str], column: str | None) -> dict[str, int]:
     """Which of `keys` holds each part of a paper. `column` names the abstract's."""
     names = NAMES | {"abstract": header_key(column)} if column else NAMES
     position = {key: index for index, key in reversed(list(enumerate(keys)))}
+    if {"abstract", "status", "edited", "dropped"} <= position.keys():
+        raise NotAPaperListError("a table that extractor wrote, not an input")
     found = {}
     for part, candidates in names.items():
         for candidate in candidates.split():

@@ -16,6 +16,10 @@ from extractor.sources.xml_records import read_xml
 _JSON = re.compile(r'\[\s*(?:\{|\]\s*$)|\{\s*["}]')
 _XML = re.compile(r"<(?:\?xml|!DOCTYPE|html|feed|rss|collection|volume)\b", re.IGNORECASE)
 _BIBTEX = re.compile(r"^[ \t]*@\w+[ \t]*[{(]\s*[^\s,]*\s*[,=]", re.MULTILINE)
+_NEEDS_SAVING_AGAIN = {
+    r"\A\{\\rtf": "rich text: save it as plain text",
+    r"\A1\. (?s:.*)\nPMID: \d+": "PubMed's text for reading: save it in the format named PubMed",
+}
 _TEXT_ENDINGS = (".txt", ".text", ".md", ".markdown")
 _NOT_ABSTRACTS = ("readme", "license", "licence", "changelog", "requirements", "todo")
 
@@ -49,7 +53,10 @@ def _choose_reader(stream: IO[str], path: PurePath, column: str | None, in_folde
     for form in tagged.FORMATS:
         if form.first_line.search(head):
             return tagged.read_tagged(stream, form)
-    if delimiter := sheets.find_delimiter(head, column):
+    for mark, advice in _NEEDS_SAVING_AGAIN.items():
+        if re.search(mark, head):
+            raise NotAPaperListError(advice)
+    if delimiter := sheets.find_delimiter(head, column, path.suffix not in (".csv", ".tsv")):
         return sheets.read_csv(stream, delimiter, column)
     if _BIBTEX.search(head) or path.suffix == ".bib":
         from extractor.sources.bibtex import read_bibtex

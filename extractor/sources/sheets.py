@@ -42,16 +42,26 @@ def _header_score(row: Sequence[Any], column: str | None) -> int:
     return len(found) + (sum(map(bool, keys)) > 1) if "abstract" in found else 0
 
 
-def find_delimiter(head: str, column: str | None) -> str | None:
+def find_delimiter(head: str, column: str | None, may_be_prose: bool) -> str | None:
     """The delimiter under which one of the first lines is a header of two columns or more."""
     best, best_score = None, 1
-    for line in head.split("\n")[:HEADER_SEARCH_ROWS]:
+    top = head.split("\n")
+    for number, line in enumerate(top[:HEADER_SEARCH_ROWS]):
         for delimiter in ",;\t|":
-            cells = line.split(delimiter)
-            is_prose = line.rstrip().endswith(".") or any(len(c.split()) > 12 for c in cells)
-            if not is_prose and (score := _header_score(cells, column)) > best_score:
+            score = _header_score(line.split(delimiter), column)
+            if score > best_score and (not may_be_prose or _is_table(top, number, delimiter)):
                 best, best_score = delimiter, score
     return best
+
+
+def _is_table(top: list[str], header: int, delimiter: str) -> bool:
+    """A wrapped line such as "on image, text, and audio" also has a cell that reads "text"."""
+    names = top[header].split(delimiter)
+    if (header and f"{delimiter} " in top[header]) or any(len(n.split()) > 8 for n in names):
+        return False
+    rows = csv.reader(top[header + 1 :], delimiter=delimiter, skipinitialspace=True)
+    widths = [len(row) for row in islice(filter(None, rows), 5)]
+    return 2 * sum(width - len(names) in (0, 1) for width in widths) >= len(widths)
 
 
 def read_csv(stream: IO[str], delimiter: str, column: str | None) -> Items:
@@ -139,9 +149,13 @@ def _read_rows(rows: Rows, column: str | None, sheet: str) -> Items:
     keys = [header_key(cell or "") for cell in header]
     parts = match_names(keys, column)
     is_export = not _EXPORT_COLUMNS.isdisjoint(keys)
-    if "ut" in keys and keys[parts.get("id", 0)] == "id":
-        parts.pop("id", None)  # Web of Science keeps keywords under ID
-    extras = {} if is_export else _extra_columns(header, set(parts.values()))
+    # Web of Science keeps keywords under ID, and only for Zotero is Key an id.
+    if "id" in parts and keys[parts["id"]] == (
+        "id" if "ut" in keys else "" if is_export else "key"
+    ):
+        del parts["id"]
+    used = {index for index in parts.values() if keys[index] not in ("date", "published")}
+    extras = {} if is_export else _extra_columns(header, used)
 
     for item in chain(top[start + 1 :], rows):
         if isinstance(item, Notice):

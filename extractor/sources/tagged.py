@@ -1,4 +1,7 @@
-"""RIS, MEDLINE and Web of Science text: a tag starts a value, and other lines continue it."""
+"""RIS, MEDLINE, Web of Science and EndNote: a tag starts a value, and other lines continue it.
+
+They differ so little that one loop reads all four, and can say on which line a record is.
+"""
 
 import re
 from collections import defaultdict
@@ -20,8 +23,8 @@ class TaggedFormat:
 
 FORMATS = [
     TaggedFormat(  # RIS
-        re.compile(r"^ *TY {1,2}- ", re.MULTILINE),
-        re.compile(r" *([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)"),
+        re.compile(r"^ *TY[ \xa0]{1,2}[-–]\s", re.MULTILINE),
+        re.compile(r" *([A-Z][A-Z0-9]) {1,2}[-–](?: |$)(.*)"),
         {
             "id": "ID",
             "title": "TI T1",
@@ -34,7 +37,7 @@ FORMATS = [
         },
     ),
     TaggedFormat(  # MEDLINE
-        re.compile(r"^PMID- ", re.MULTILINE),
+        re.compile(r"^PMID-\s", re.MULTILINE),
         re.compile(r"([A-Z][A-Z0-9 ]{3})-(?: |$)(.*)"),
         {
             "id": "PMID",
@@ -47,11 +50,17 @@ FORMATS = [
         },
     ),
     TaggedFormat(  # Web of Science
-        re.compile(r"^PT [A-Z] *$", re.MULTILINE),
+        re.compile(r"^PT[ \xa0][A-Z] *$", re.MULTILINE),
         re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)"),
         {"title": "TI", "abstract": "AB", "authors": "AF AU", "year": "PY", "venue": "SO"}
         | {"doi": "DI"},
         author_a_line=True,
+    ),
+    TaggedFormat(  # EndNote
+        re.compile(r"^%0 [A-Z]", re.MULTILINE),
+        re.compile(r"%(\S) (.*)"),
+        {"title": "T", "abstract": "X", "authors": "A", "year": "D", "venue": "J B"}
+        | {"doi": "R", "url": "U"},
     ),
 ]
 
@@ -59,7 +68,8 @@ FORMATS = [
 def read_tagged(stream: IO[str], form: TaggedFormat) -> Items:
     record: dict[str, list[str]] = defaultdict(list)
     start, tag = 0, ""
-    for number, line in enumerate(lines(stream), start=1):
+    for number, raw in enumerate(lines(stream), start=1):
+        line = raw.replace("\xa0", " ")  # as pasted from a web page
         match = form.line.match(line.rstrip())
         if record and (form.first_line.match(line) or (match and match[1] == "ER")):
             yield _paper(start, record, form)

@@ -6,14 +6,18 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import IO
 
-from extractor.sources.common import Items, Notice, make_paper
+from extractor.sources.common import Items, Notice, make_paper, match_names
 from extractor.sources.decoding import lines
 
 LONGEST_LABEL = 200
 _ENDS_SENTENCE = re.compile(r"(?:[.!。！]|https?://\S+)[\"'”’)\]}*$]*$")
 _NOT_CONTENT = re.compile(r"(?:[-=*_] ?){3,}|<!--.*-->|[#*\s]*(?:abstract|摘要)[*:：\s]*", re.I)
 _MARKED_LABEL = re.compile(r"(?:#{1,6} +|\**title\**:\** *)(?P<text>.+)", re.IGNORECASE)
-_AUTHORS = re.compile(r"\**authors?\**:\** *(.+)", re.IGNORECASE)
+_DETAIL = re.compile(
+    r"(?:- )?\**(?P<key>authors?|year|date|venue|journal|doi|url|link|arxiv|keywords|index terms"
+    r"|subjects?|code)\**:\** *(?P<value>.{1,400})|<?(?P<link>https?://[^\s>]+)>?",
+    re.IGNORECASE,
+)
 _PREFIX = re.compile(r"^(?:\**(?:abstract|摘要)\**[:：.]\** *|(?:[-*•>]|\d{1,4}[.)]) +)", re.I)
 
 Line = tuple[int, str]
@@ -27,7 +31,7 @@ class _Section:
     line: int = 0
     level: int = 0  # the number of #
     is_attached: bool = False  # on the line right above its text, as only titles are
-    authors: str = ""
+    details: dict[str, str] = field(default_factory=dict)
     paragraphs: list[list[Line]] = field(default_factory=list)
 
 
@@ -49,7 +53,8 @@ def read_text(stream: IO[str]) -> Items:
         title = ""
         if section.label and section.level == title_level and (paragraphs or index):
             title = section.label
-            if section.level or not paragraphs:  # only a marked title can span paragraphs
+            # Under a short heading, such as a topic, each paragraph is a paper.
+            if not paragraphs or (section.level and len(title.split()) > 3):
                 paragraphs = [(section.line, " ".join(text for _, text in paragraphs))]
         elif section.label:
             collection = section.label
@@ -59,7 +64,10 @@ def read_text(stream: IO[str]) -> Items:
         for line, text in paragraphs:
             values = {"abstract": _PREFIX.sub("", text), "collection": collection}
             if title:
-                values |= {"title": title, "authors": section.authors.replace(",", ";")}
+                keys = list(section.details)
+                for part, place in match_names(keys, None).items():
+                    values[part] = section.details[keys[place]]
+                values |= {"title": title, "authors": values.get("authors", "").replace(",", ";")}
             yield make_paper(f"line {line}", values)
             title = ""
 
@@ -77,8 +85,15 @@ def _sections(stream: IO[str]) -> Iterator[_Section]:
             may_start = not paragraph or (
                 len(paragraph[-1][1]) > LONGEST_LABEL and len(following) > LONGEST_LABEL
             )
-            if not paragraph and (authors := _AUTHORS.fullmatch(text)):
-                section.authors = authors[1]
+            detail = None if paragraph else _DETAIL.fullmatch(text)
+            is_under_title = index > 0 and section.label and not section.paragraphs
+            if detail and section.paragraphs and (detail["link"] or "http" in text):
+                section.paragraphs[-1].append((number, text))  # the abstract's link to its code
+            elif detail:
+                key = (detail["key"] or "url").lower()
+                section.details.setdefault(key, detail["value"] or detail["link"])
+            elif is_under_title and not marked and following and _is_byline(text, following, width):
+                section.details.setdefault("authors", text)
             elif marked or (may_start and _is_label(text, following, width)):
                 if section.label or section.paragraphs:
                     yield section
@@ -105,6 +120,12 @@ def _is_label(text: str, following: str, width: int) -> bool:
     # A wrapped line is full: it would have taken the next word if there had been room.
     has_room = len(text) + len(following.split()[0]) + 1 < 0.9 * width
     return has_room and not following[0].islower() and not text.endswith(",")
+
+
+def _is_byline(text: str, following: str, width: int) -> bool:
+    names = [word for word in text.split() if word not in ("and", "&", "et", "al.")]
+    is_short = _is_label(text.rstrip("."), following, width)
+    return is_short and "," in text and not any(name[0].islower() for name in names)
 
 
 def _has_one_abstract_a_line(sections: list[_Section]) -> bool:

@@ -1,5 +1,6 @@
 """A LaTeX document that compiles with pdflatex, around a booktabs table that can be pasted."""
 
+import math
 import re
 import unicodedata
 from functools import cache
@@ -11,6 +12,8 @@ from extractor.paper import Cell
 from extractor.tables import Table
 from extractor.tables.text_formats import as_text
 
+MOST_COLUMNS = 8  # beside the first
+CHARACTERS_A_LINE = 170
 LONGEST_CELL = 1200  # a row cannot break across pages
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
@@ -54,30 +57,40 @@ def _escaped(cell: Cell) -> str:
 
 def _widths(table: Table) -> list[float]:
     """Shares of the line: enough for a column's longest word, and more for long cells."""
-    needs = []
+    least, wishes = [], []
     for column in zip(table.columns, *table.rows, strict=True):
         texts = list(map(as_text, column))
         longest_word = max(len(word) for text in texts for word in re.split(r"[\s-]", text))
-        filled = [len(text) for text in texts[1:] if text] or [0]
-        needs.append(max(min(longest_word, 16) + 2, min(sum(filled) / len(filled) / 2, 36)))
+        least.append(1.4 * min(longest_word, 14) + 3)  # capitals and bold are wide
+        wishes.append(min(max(map(len, texts)), 80) + 1)
+    spare = max(0.0, CHARACTERS_A_LINE - sum(least)) / sum(wishes)
+    needs = [width + spare * wish for width, wish in zip(least, wishes, strict=True)]
     return [need / sum(needs) for need in needs]
 
 
+def _blocks(table: Table) -> list[Table]:
+    """A table too wide for the page, as several that each repeat its first column."""
+    first, *others = table.columns
+    if len(others) <= MOST_COLUMNS:
+        return [table]
+    size = math.ceil(len(others) / math.ceil(len(others) / MOST_COLUMNS))
+    blocks = [table.only([first, *others[n : n + size]]) for n in range(0, len(others), size)]
+    for block in blocks:
+        block.rows = [row for row in block.rows if any(cell is not None for cell in row[1:])]
+    return blocks
+
+
 def write_latex(table: Table, file: IO[str]) -> None:
-    size = r"\small" if len(table.columns) <= 10 else r"\tiny\setlength{\tabcolsep}{2pt}"
-    layout = "".join(
-        rf"  >{{\raggedright\arraybackslash}}p{{\dimexpr{share * 0.995:.4f}\linewidth-2\tabcolsep}}"
-        "\n"
-        for share in _widths(table)
-    )
-    header = " & ".join(rf"\textbf{{{_escaped(column)}}}" for column in table.columns)
-    file.write(f"{_PREAMBLE}{{{size}\\renewcommand{{\\arraystretch}}{{1.25}}\n")
-    file.write(
-        f"\\begin{{longtable}}{{\n{layout}}}\n\\toprule\n{header} \\\\\n\\midrule\n\\endhead\n"
-    )
-    file.write("\\bottomrule\n\\endfoot\n")
-    file.writelines(" & ".join(map(_escaped, row)) + " \\\\\n" for row in table.rows)
-    file.write("\\end{longtable}\n")
+    file.write(_PREAMBLE + "{\\small\\renewcommand{\\arraystretch}{1.25}\n")
+    for block in _blocks(table):
+        file.write("\\begin{longtable}{\n")
+        for share in _widths(block):
+            width = rf"\dimexpr{share * 0.995:.4f}\linewidth-2\tabcolsep"
+            file.write(rf"  >{{\raggedright\arraybackslash}}p{{{width}}}" + "\n")
+        header = " & ".join(rf"\textbf{{{_escaped(column)}}}" for column in block.columns)
+        file.write(f"}}\n\\toprule\n{header} \\\\\n\\midrule\n\\endhead\n\\bottomrule\n\\endfoot\n")
+        file.writelines(" & ".join(map(_escaped, row)) + " \\\\\n" for row in block.rows)
+        file.write("\\end{longtable}\n")
     if table.note:
         file.write(f"\\noindent {_escaped(table.note)}\\par\n")
     file.write("}\n% ... to here.\n\\end{document}\n")

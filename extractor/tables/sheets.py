@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from openpyxl import Workbook
-from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
+from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.styles.cell_style import StyleArray
 from openpyxl.utils import get_column_letter
 
@@ -12,9 +12,10 @@ from extractor.paper import Cell
 from extractor.tables import Table, fit_for_cell
 
 LONGEST_LINK = 2000
+MOST_LINES = 10
 _LINK_COLUMNS = ("Link", "Code")
 # These stay on one line, or a single row would fill the screen.
-_UNWRAPPED = ("Abstract", "Authors", "Venue", "DOI", "IDs", "Used by", "Dropped", *_LINK_COLUMNS)
+_UNWRAPPED = ("Abstract", "Authors", "Venue", "DOI", "IDs", "Dropped", *_LINK_COLUMNS)
 _WIDTHS = {"Title": 42, "Reported gains": 48, "Reported scores": 38, "Sentence": 90, "Used by": 70}
 
 
@@ -24,42 +25,36 @@ def new_workbook() -> Any:
     return book
 
 
-def _look(header: str) -> str:
+def _apply_look(cell: Any, header: str) -> None:
+    wraps = header not in _UNWRAPPED
+    # "fill" keeps a long link from spilling over its neighbours.
+    cell.alignment = Alignment("fill" if header in _LINK_COLUMNS else None, "top", wrap_text=wraps)
     if header in _LINK_COLUMNS:
-        return "link"
-    return "id" if header == "ID" else "line" if header in _UNWRAPPED else "text"
+        cell.font = Font("Calibri", 11, color="0563C1", underline="single")
+    if header == "ID":
+        cell.number_format = "@"
 
 
 class SheetWriter:
     def __init__(self, sheet: Any) -> None:
         self.sheet = sheet
         self._styles: dict[tuple[str, bool], Any] = {}
-        top = Alignment(vertical="top", wrap_text=True)
-        looks = [
-            NamedStyle(
-                "extractor header",
-                font=Font("Calibri", 11, bold=True, color="FFFFFF"),
-                fill=PatternFill("solid", fgColor="24486B"),
-                alignment=Alignment(vertical="center", wrap_text=True),
-            ),
-            NamedStyle("extractor text", font=Font("Calibri", 11), alignment=top),
-            NamedStyle("extractor id", font=Font("Calibri", 11), alignment=top, number_format="@"),
-            NamedStyle("extractor line", Font("Calibri", 11), alignment=Alignment("left", "top")),
-            NamedStyle(
-                "extractor link",
-                font=Font("Calibri", 11, color="0563C1", underline="single"),
-                alignment=Alignment("fill", "top"),
-            ),
-        ]
-        for look in looks:
-            if look.name not in sheet.parent.named_styles:
-                sheet.parent.add_named_style(look)
+        self._widths = {
+            column: size.width
+            for size in sheet.column_dimensions.values()
+            for column in range(size.min or 1, min(size.max or 0, sheet.max_column) + 1)
+        }
+        self._lines: dict[int, int] = {}  # that each row needs
 
     def put(self, row: int, column: int, header: str, value: Cell) -> Any:
         cell = self.sheet.cell(row, column)
         if isinstance(value, str):
             # Past openpyxl's setter, which is slow and takes some text for formulas or errors.
             cell._value, cell.data_type = fit_for_cell(value), "s"
+            width = 0.9 * (self._widths.get(column) or 30)
+            if header not in _UNWRAPPED and (len(value) > width or "\n" in value):
+                lines = sum(1 + int(len(line) / width) for line in value.split("\n"))
+                self._lines[row] = max(self._lines.get(row, 0), min(lines, MOST_LINES))
         else:
             cell.value = value
         if header in _LINK_COLUMNS:
@@ -69,20 +64,28 @@ class SheetWriter:
             # Without the quote prefix, Excel makes such text a formula when someone edits it.
             key = header, isinstance(value, str) and value[:1] in ("=", "+", "-", "@")
             if key not in self._styles:
-                cell.style, cell.quotePrefix = f"extractor {_look(header)}", key[1]
+                _apply_look(cell, header)
+                cell.quotePrefix = key[1]
                 self._styles[key] = cell._style
-            cell._style = StyleArray(self._styles[key])  # several times faster than by name
+            cell._style = StyleArray(self._styles[key])  # many times faster than setting each part
         return cell
 
     def put_header(self, row: int, column: int, table: Table, header: str) -> None:
-        self.put(row, column, "", header).style = "extractor header"
+        cell = self.put(row, column, "", header)
+        cell.font = Font("Calibri", 11, bold=True, color="FFFFFF")
+        cell.fill = PatternFill("solid", fgColor="24486B")
         place = table.columns.index(header)
         lengths = sorted(len(str(r[place])) for r in table.rows[:300] if r[place] is not None)
-        typical = lengths[len(lengths) * 4 // 5] if lengths else 0
-        width = max(min(len(header), 22) + 4, min(typical + 2, _WIDTHS.get(header, 30)))
-        self.sheet.column_dimensions[get_column_letter(column)].width = width
+        typical = lengths[len(lengths) * 19 // 20] if lengths else 0
+        width = max(min(len(header), 22) + 4, min(typical + 3, _WIDTHS.get(header, 30)))
+        self.set_width(column, width)
+
+    def set_width(self, column: int, width: float) -> None:
+        self.sheet.column_dimensions[get_column_letter(column)].width = self._widths[column] = width
 
     def finish(self, header_row: int, columns: int, last_row: int, frozen_columns: int) -> None:
+        for row, lines in self._lines.items():  # not every program fits rows by itself
+            self.sheet.row_dimensions[row].height = 15 * lines
         corner = f"{get_column_letter(columns)}{max(last_row, header_row + 1)}"
         self.sheet.auto_filter.ref = f"A{header_row}:{corner}"
         if not self.sheet.freeze_panes:
@@ -97,10 +100,9 @@ def add_sheet(book: Any, table: Table, position: int | None = None) -> Any:
         for column, (header, value) in enumerate(zip(table.columns, row, strict=True), start=1):
             if value is not None:
                 writer.put(number, column, header, value)
-    last_row = len(table.rows) + 1
-    writer.finish(1, len(table.columns), last_row, 2 if table.name in ("papers", "results") else 1)
     if table.note:  # beside the table, where no filter or reader takes it for a row
-        place = len(table.columns) + 2
-        writer.put(1, place, "", table.note)
-        writer.sheet.column_dimensions[get_column_letter(place)].width = 70
+        writer.set_width(len(table.columns) + 2, 110)
+        writer.put(1, len(table.columns) + 2, "", table.note)
+    frozen = 2 if table.name in ("papers", "results") else 1
+    writer.finish(1, len(table.columns), len(table.rows) + 1, frozen)
     return writer.sheet

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from extractor.grounding.sentences import sentence_at
+from extractor.grounding.sentences import sentence_at, without_lead_in
 from extractor.markup import plain
 from extractor.paper import Cell
 from extractor.records import Record
@@ -67,7 +67,8 @@ def survey(records: list[Record], aliases: Aliases) -> list[SurveyedPaper]:
                 roles |= {name: "used" for name in tied if name not in roles}
                 figures.append(_Figure(field, index, data, tied))
         method = fields["method_name"] and aliases.shown("methods", fields["method_name"])
-        label = method or next(iter(introduced(record)), "") or shortened(title_of(record), 70)
+        title = title_of(record) if record["title"] else without_lead_in(title_of(record))
+        label = method or next(iter(introduced(record)), "") or shortened(title, 70)
         papers.append(SurveyedPaper(record, label, roles, figures))
     return papers
 

@@ -20,9 +20,11 @@ def bounded_figure(result: dict[str, Any], key: str = "figure") -> str:
 
 
 def figure_with_metric(result: dict[str, Any]) -> str:
-    """A gain always says "better" or "worse", so it reads as neither a score nor an increase."""
-    metric = result.get("metric") and f"({plain(result['metric'])})"
-    return " ".join(filter(None, [bounded_figure(result), result.get("direction"), metric]))
+    """A gain says "better" or "worse", so it reads as neither a score nor an increase."""
+    metric, direction = plain(result.get("metric") or ""), result.get("direction")
+    if direction == "better" and metric.startswith(("faster", "speedup", "speed-up")):
+        return f"{bounded_figure(result)} {metric}"  # which says it already
+    return " ".join(filter(None, [bounded_figure(result), direction, metric and f"({metric})"]))
 
 
 def figure_in_full(result: dict[str, Any]) -> str:

@@ -9,8 +9,8 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import count, islice
 from typing import Any
 
 import openpyxl
@@ -39,6 +39,7 @@ _FRAGILE = {
 class Edits:
     cells: Corrections = field(default_factory=dict)
     not_carried: list[str] = field(default_factory=list)
+    removed_columns: list[str] = field(default_factory=list)  # of the user's own
 
 
 def fresh_workbook(tables: list[Table], built_in: list[str]) -> Any:
@@ -68,6 +69,30 @@ class SavedWorkbook:
         self.header_row = next((n for n, row in top if "ID" in map(comparable, row)), 0)
         if not self.header_row:
             raise ExtractorError(f"its {PAPERS} sheet has no ID column; put it back")
+        self._rename_twins()
+
+    def _rename_twins(self) -> None:
+        """Of columns with one header, the one most like what we wrote keeps it."""
+        twins: dict[str, list[Any]] = {"ID": []}  # first, as the others are matched by id
+        for cell in self.sheet[self.header_row]:
+            twins.setdefault(comparable(cell.value), []).append(cell)
+        for header, cells in list(twins.items()):
+            if header and len(cells) > 1:
+                cells.sort(key=partial(self._likeness, header), reverse=True)
+                names = (f"{header} (yours{f' {n}' * (n > 1)})" for n in count(1))
+                for cell in cells[1:]:
+                    cell.value = next(name for name in names if name not in twins)
+
+    def _likeness(self, header: str, top: Any) -> int:
+        if not self.snapshot or header not in self.snapshot.columns:
+            return 0
+        place, rows = self.snapshot.columns.index(header), self.snapshot.rows
+        cells = {row: self.sheet.cell(row, top.column).value for row, _ in self._ids()}
+        if header == "ID":
+            return sum(comparable(value) in rows for value in cells.values())
+        return sum(
+            mark(cells[row]) == rows[name][place] for row, name in self._ids() if name in rows
+        )
 
     def _load(self, data_only: bool) -> Any:
         try:
@@ -85,11 +110,8 @@ class SavedWorkbook:
         return self._load(data_only=True)[PAPERS]
 
     def _headers(self) -> dict[str, int]:
-        headers: dict[str, int] = {}
-        for cell in self.sheet[self.header_row]:
-            if name := comparable(cell.value):
-                headers[f"{name} ({cell.column})" if name in headers else name] = cell.column
-        return headers
+        cells = self.sheet[self.header_row]
+        return {name: cell.column for cell in cells if (name := comparable(cell.value))}
 
     def _ids(self) -> Iterator[tuple[int, str]]:
         """Each row that holds anything, with its id."""
@@ -135,11 +157,13 @@ class SavedWorkbook:
                 f"deleted rows come back ({', '.join(sorted(missing)[:5])}); "
                 "`extractor forget ID` removes a paper"
             )
+        kept = {*headers, *snapshot.built_in}
+        edits.removed_columns = [name for name in snapshot.columns if name not in kept]
         edits.not_carried += self._other_losses(snapshot, headers)
         return edits
 
     def _other_losses(self, snapshot: Snapshot, headers: dict[str, int]) -> Iterator[str]:
-        if missing := [name for name in snapshot.columns if name not in headers]:
+        if missing := [name for name in snapshot.built_in if name not in headers]:
             yield f"deleted or renamed columns come back ({', '.join(missing)}); hide them instead"
         for name, written in snapshot.sheets.items():
             if name in self.book and sheet_mark(self.book[name].values) != written:

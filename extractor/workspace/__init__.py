@@ -33,6 +33,7 @@ class Settings:
     prompt_file: str | None = None
     prompt: str | None = None
     digest: str = ""  # of the job that these made, at the last run
+    home: str | None = None  # the folder that held the workspace then
     inputs: list[Input] = field(default_factory=list)
     forgotten_files: list[str] = field(default_factory=list)
 

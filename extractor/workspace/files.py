@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json
+
 from extractor.errors import ExtractorError
 
 FORMAT = 1
@@ -52,10 +54,17 @@ def write_json(path: Path, value: dict[str, Any]) -> None:
         part.write_bytes(text.encode("utf-8", "backslashreplace"))
 
 
+def _parse(data: bytes) -> Any:
+    try:
+        return from_json(data)  # shares repeated keys between lines, which saves much memory
+    except ValueError:
+        return json.loads(data)  # also takes a byte order mark, and lone surrogates
+
+
 def parse_stored(data: bytes, path: Path) -> dict[str, Any] | None:
     """A stored object without its format number; None if it is damaged."""
     try:
-        value = json.loads(data)
+        value = _parse(data)
     except ValueError:
         return None
     if not isinstance(value, dict) or not isinstance(number := value.pop("format", 1), int):

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from datetime import date
 from difflib import SequenceMatcher
@@ -14,7 +14,7 @@ from extractor.workspace.files import read_lines, write_lines
 
 _DETAILS = ("title", "authors", "year", "venue", "doi", "arxiv", "url", "collection")
 _PAPER_KEYS = [item.name for item in fields(Paper)]
-MENDED_SIMILARITY = 0.9
+MENDED_SIMILARITY, RELATED_SIMILARITY = 0.9, 0.3
 
 
 @dataclass(slots=True)
@@ -92,7 +92,8 @@ class Library:
             (paper, self._fingerprints.get(paper.abstract) or paper.fingerprint())
             for paper in papers
         ]
-        known = [self._same_paper(paper, fingerprint) for paper, fingerprint in incoming]
+        shared = _shared_dois(incoming)
+        known = [self._same_paper(paper, fingerprint, shared) for paper, fingerprint in incoming]
         # Only now, so that renumbering a file's rows cannot hand one paper's id to another.
         present = {entry.paper.id for entry in known if entry}
         vanished = _Vanished(
@@ -102,7 +103,7 @@ class Library:
         )
         latest: dict[str, tuple[Entry, Paper, str]] = {}
         for (paper, fingerprint), found in zip(incoming, known, strict=True):
-            entry = found or self._same_paper(paper, fingerprint)
+            entry = found or self._same_paper(paper, fingerprint, shared)
             entry = entry or vanished.claim(paper, self._by_name.get(f"{source}\n{paper.id}"))
             entry = entry or self._add(source, paper, fingerprint)
             self.changes.read.append(entry.paper.id)
@@ -111,8 +112,9 @@ class Library:
         for entry, paper, fingerprint in latest.values():
             self._update(entry, source, paper, fingerprint)
 
-    def _same_paper(self, paper: Paper, fingerprint: str) -> Entry | None:
-        return next(filter(None, map(self._by_name.get, _names(paper, fingerprint))), None)
+    def _same_paper(self, paper: Paper, fingerprint: str, shared: set[str]) -> Entry | None:
+        names = (name for name in _names(paper, fingerprint) if name not in shared)
+        return next(filter(None, map(self._by_name.get, names)), None)
 
     def _add(self, source: str, paper: Paper, fingerprint: str) -> Entry:
         wanted = name = paper.id or paper.arxiv or paper.doi or fingerprint[:10]
@@ -143,8 +145,16 @@ class Library:
         for name in _DETAILS:
             if (value := getattr(paper, name)) and (is_first_source or not getattr(stored, name)):
                 setattr(stored, name, value)
-        stored.extra |= paper.extra
+        for name, value in paper.extra.items():
+            if value is not None or len(entry.seen) == 1 or name not in stored.extra:
+                stored.extra[name] = value  # one sheet's blank does not erase another's note
         self._index(entry)
+
+    def rename_sources(self, rename: Callable[[str], str]) -> None:
+        for entry in self.entries.values():
+            entry.seen = {rename(source): seen for source, seen in entry.seen.items()}
+            entry.paper.source = rename(entry.paper.source)
+            self._index(entry)
 
     def forget_source(self, source: str) -> int:
         """Returns how many papers leave the tables: those that no other source holds."""
@@ -163,6 +173,18 @@ def _names(paper: Paper, fingerprint: str) -> list[str]:
     return [name for name in (paper.arxiv.lower(), paper.doi.lower(), fingerprint) if name]
 
 
+def _shared_dois(incoming: list[tuple[Paper, str]]) -> set[str]:
+    """Those that one file gives to different papers, as a journal's supplement does."""
+    first: dict[str, tuple[str, str]] = {}
+    shared = set()
+    for paper, fingerprint in incoming:
+        if paper.doi:
+            title, text = first.setdefault(paper.doi.lower(), (paper.title.lower(), fingerprint))
+            if title != paper.title.lower() and text != fingerprint:
+                shared.add(paper.doi.lower())
+    return shared
+
+
 class _Vanished:
     """Papers that their source no longer holds as they were. A new one may be a revision."""
 
@@ -175,7 +197,7 @@ class _Vanished:
     def claim(self, paper: Paper, with_same_id: Entry | None) -> Entry | None:
         if not self.entries:
             return None
-        if with_same_id and not _named_apart(with_same_id.paper, paper):
+        if with_same_id and _is_revised(with_same_id.paper, paper):
             return self.entries.pop(with_same_id.paper.id, None)
         votes = Counter(self.by_piece.get(piece) for piece in _pieces(paper))
         for name, _ in votes.most_common(3):
@@ -195,10 +217,20 @@ def _named_apart(old: Paper, new: Paper) -> bool:
     return bool((old.arxiv and new.arxiv) or (old.doi and new.doi))  # equal ones matched earlier
 
 
+def _similarity(old: Paper, new: Paper) -> float:
+    return SequenceMatcher(None, old.abstract.split(), new.abstract.split(), autojunk=False).ratio()
+
+
+def _is_revised(old: Paper, new: Paper) -> bool:
+    """For two with one id. A row number, or an id with a new title, may have been used again."""
+    is_doubtful = old.title != new.title if old.title and new.title else new.id.isdecimal()
+    is_unrelated = is_doubtful and old.abstract and _similarity(old, new) < RELATED_SIMILARITY
+    return not (is_unrelated or _named_apart(old, new))
+
+
 def _is_mended(old: Paper, new: Paper) -> bool:
     if _named_apart(old, new):
         return False
     if old.title == new.title and len(old.title) > 20:
         return True
-    words = SequenceMatcher(None, old.abstract.split(), new.abstract.split(), autojunk=False)
-    return bool(old.abstract) and words.ratio() >= MENDED_SIMILARITY
+    return bool(old.abstract) and _similarity(old, new) >= MENDED_SIMILARITY
