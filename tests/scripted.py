@@ -101,6 +101,7 @@ class Server:
         self.app.router.add_post("/v1/chat/completions", self.chat)
 
     async def chat(self, request):
+        assert request.content_type == "application/json"
         body = await request.json()
         if self.keep_requests:
             self.requests.append(body)

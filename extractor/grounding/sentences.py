@@ -5,7 +5,8 @@ import re
 from extractor.markup import Span
 
 _SENTENCE_END = re.compile(
-    r"[.!?](?<!\bvs\.)(?<!\bal\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bFig\.)[\"')*]*\s+(?![a-z])|[。！？]"
+    r"[.!?。！？](?:(?<=[。！？])"
+    r"|(?<!\bvs\.)(?<!\bal\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bFig\.)[\"')*]*\s+(?![a-z]))"
 )
 _PROPOSES = re.compile(
     r"\b(?:we|this (?:paper|work|study))(?: \w+){0,2}? (?:propos|introduc|present|develop|design)",

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
+from pydantic_core import to_json
+
 from extractor.llm.job import Job, Outcome, Question
 
 CHARACTERS_A_TOKEN = 4
@@ -39,7 +41,7 @@ class Price:
 
     def most(self, body: dict[str, Any], room: int) -> float:
         """The most that a request can cost: text rarely has under two bytes a token."""
-        size = len(json.dumps(body, ensure_ascii=False).encode()) // 2
+        size = len(to_json(body)) // 2
         return size * max(self.input, self.cache_write) + room * self.output
 
 

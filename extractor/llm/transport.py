@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import httpx2
 import openai
 import tenacity
+from pydantic_core import to_json
 
 from extractor.llm.faults import (
     FatalError,
@@ -118,8 +119,9 @@ class Transport:
         try:
             turn = await self.pace.turn()
             try:
+                # Encoded here, as the client's own way takes a fifth of a request's time.
                 response = await self.client.post(
-                    "/chat/completions", body=body, cast_to=httpx2.Response
+                    "/chat/completions", content=to_json(body), cast_to=httpx2.Response
                 )
             except openai.RateLimitError as error:
                 self.pace.on_refused(turn, retry_after(error.response.headers))

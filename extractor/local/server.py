@@ -49,6 +49,8 @@ class Server:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
+                # Threads that wait by spinning are dozens of times slower on a busy machine.
+                env={"GOMP_SPINCOUNT": "5000"} | dict(os.environ),
                 start_new_session=True,  # Ctrl-C is for us to handle
             )
             try:
