@@ -12,6 +12,7 @@ from extractor.configure import api_key
 from extractor.errors import ExtractorError
 from extractor.llm.batch import Batches
 from extractor.llm.direct import ask_all, served_by
+from extractor.llm.faults import PaperError
 from extractor.llm.job import OPENAI_URL, Deliver, Job, Question
 from extractor.llm.ledger import Ledger, Submission
 from extractor.llm.transport import Transport, open_client
@@ -59,7 +60,10 @@ class BatchEngine:
                 await step(Batches(job, transport, self.ledger, self.save, self.listener.say))
 
         _require_key(job)
-        _run(main(), self.listener)
+        try:
+            _run(main(), self.listener)
+        except PaperError as error:
+            raise ExtractorError(f"The Batch API refused ({error}). Try without --batch.") from None
 
 
 def _require_key(job: Job) -> None:

@@ -43,8 +43,8 @@ def publish(
     amend: Callable[[Corrections], None] | None = None,
 ) -> tuple[list[Record], list[str]]:
     """Write records and tables. Returns the records, and what could not be written."""
-    written = read_json(workspace.written)
-    if not amend and written.get("state") == _state(workspace):
+    state = read_json(workspace.written).get("state")
+    if state and state == _state(workspace) and not amend:
         lines = read_lines(workspace.path / "records.jsonl", set())
         # With the library's copy of each abstract, so that it is in memory once.
         records = [
@@ -93,11 +93,14 @@ def publish(
     return view.tables.records, problems
 
 
-def _state(workspace: Workspace) -> str:
+def _state(workspace: Workspace) -> str | None:
     """Changes with any file that goes into the tables or comes out, and with our own code."""
     stored = [workspace.path / name for name in workspace.OWN_FILES]
     code = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix in _CODE_ENDINGS)
-    return digest(str([file_digest(path) for path in stored + code]))
+    try:
+        return digest(str([file_digest(path) for path in stored + code]))
+    except PermissionError:  # on Windows, a table that is open
+        return None
 
 
 def _open_in(workbook: Path) -> str | None:

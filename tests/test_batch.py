@@ -8,7 +8,7 @@ from openai.types import Batch, FileObject
 from openai.types.chat import ChatCompletion
 
 from tests.conftest import papers, read_rows, records, spawn, statuses
-from tests.scripted import DROP, Server, asked, completion, good
+from tests.scripted import DROP, Server, asked, completion, error, good
 
 
 class BatchServer(Server):
@@ -120,6 +120,12 @@ def test_a_refused_parameter_is_left_out_of_the_next_batch(cli, batches):
     refusal = {"error": {"message": "Unsupported value", "param": "temperature"}}
     batches.line = lambda body: refusal if "temperature" in body else good(body)
     assert [cli("run", papers(2), "--batch", *batches.flags).code for _ in range(2)] == [1, 0]
+
+
+def test_a_refused_upload_is_one_line_and_blocks_nothing(cli, batches):
+    batches.reply = lambda *_: error(400, "No batches for you")
+    ran = cli("run", papers(2), "--batch", *batches.flags)
+    assert (ran.code, "No batches for you" in ran.err, cli("run").code) == (2, True, 0)
 
 
 def test_max_cost_limits_what_is_submitted(cli, batches):

@@ -33,7 +33,7 @@ def test_a_passing_fault_is_waited_out(cli, server, fault):
 
 
 def test_a_timeout_is_tried_again(cli, server, monkeypatch):
-    monkeypatch.setattr("extractor.llm.transport.TIMEOUT", 0.3)
+    monkeypatch.setattr("extractor.llm.transport.LOOPBACK_TIMEOUT", 0.3)
     server.script = lambda body: asyncio.sleep(60) if len(server.requests) == 1 else None
     assert cli("run", papers(1), *server.flags).code == 0
 

@@ -75,6 +75,11 @@ def test_a_heading_is_the_collection(heading, body):
     assert {paper.collection for paper in papers} == {heading.lstrip("# ")}
 
 
+@pytest.mark.parametrize("name", ["refs.ris", "refs.nbib", "wos.txt", "notes.md"])
+def test_hard_spaces(name):
+    assert found(write(name, SAMPLES[name].replace(" ", "\xa0"))) == BOTH
+
+
 def test_wrapped_prose_is_no_table():
     text = "We test a model, as others do,\non image, text, and audio data\nin turn, twice, well."
     assert found(write("a.txt", text)) == [("", text.replace("\n", " "))]

@@ -55,7 +55,7 @@ def print_result(result: Result, options: Options, home: Path, is_refresh: bool 
     for line in _standing(result.records, FAILURES_SHOWN):
         terminal.say(line)
     if options.max_cost is not None and any(r["status"] == "pending" for r in result.records):
-        terminal.say(f"--max-cost {options.max_cost:g} was never passed; run again for the rest.")
+        terminal.say(f"Stayed within --max-cost {options.max_cost:g}; run again for the rest.")
     written = [n for n in ("papers.xlsx", "papers.csv", "report.html") if (home / n).exists()]
     terminal.say(f"In {home}: {', '.join(written)}, records.jsonl")
 

@@ -28,7 +28,7 @@ T = TypeVar("T")
 MOST_TRIES_WHILE_OTHERS_SUCCEED = 14
 TRIES_TO_REACH_A_NEW_SERVER = 5
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 20.0  # seconds
-TIMEOUT = 240.0
+TIMEOUT, LOOPBACK_TIMEOUT = 240.0, 3600.0
 
 
 def open_client(job: Job) -> openai.AsyncOpenAI:
@@ -37,7 +37,8 @@ def open_client(job: Job) -> openai.AsyncOpenAI:
         base_url=job.base_url,
         api_key=job.api_key or "none",  # the client insists on one
         max_retries=0,
-        timeout=httpx2.Timeout(3600 if job.local else TIMEOUT, connect=10),
+        # A server on this machine may queue our requests, and take long over each.
+        timeout=httpx2.Timeout(LOOPBACK_TIMEOUT if is_loopback else TIMEOUT, connect=10),
         http_client=openai.DefaultAioHttpClient(trust_env=not is_loopback),
     )
 

@@ -26,10 +26,11 @@ def main() -> None:
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = config["threads"]
     params.n_parallel = config["slots"]
     params.n_ctx = config["slots"] * config["context"]
-    params.n_ubatch = config.get("batch", 512)
     params.cache_ram_mib = 0  # it would keep up to 8 GB of prompts that never come again
     params.verbosity = 1
     params.ui = params.warmup = False
+    # Set only by benchmarks/embedded.py: so far, none has beaten the default.
+    params.n_ubatch = config.get("batch", params.n_ubatch)
     if "flash" in config:
         params.flash_attn_type = config["flash"]
     if draft := config.get("draft"):

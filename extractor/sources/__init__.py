@@ -133,8 +133,12 @@ def _read_stdin(column: str | None) -> Items:
 
 
 def is_workspace(folder: Path) -> bool:
-    marks = ("library.jsonl", "cache.jsonl", "settings.json", ".lock")
-    return sum((folder / name).exists() for name in marks) > 1
+    for path in (folder / "library.jsonl", folder / "cache.jsonl"):
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(10) == b'{"format":':
+                    return True
+    return (folder / "library.jsonl").exists() and (folder / "aliases.txt").exists()  # an empty one
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

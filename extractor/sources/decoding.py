@@ -64,7 +64,8 @@ def lines(stream: IO[str]) -> Iterator[str]:
         number += 1
         if len(line) == MAX_RECORD_CHARACTERS:
             raise ExtractorError(f"line {number} is over {MAX_RECORD_CHARACTERS:,} characters long")
-        yield line.lstrip("\ufeff")  # joined files have a mark where each began
+        # Joined files have a mark where each began, and text from the web has hard spaces.
+        yield line.lstrip("\ufeff").replace("\xa0", " ")
 
 
 def _encoding(file: IO[bytes]) -> str:

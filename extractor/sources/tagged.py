@@ -68,8 +68,7 @@ FORMATS = [
 def read_tagged(stream: IO[str], form: TaggedFormat) -> Items:
     record: dict[str, list[str]] = defaultdict(list)
     start, tag = 0, ""
-    for number, raw in enumerate(lines(stream), start=1):
-        line = raw.replace("\xa0", " ")  # as pasted from a web page
+    for number, line in enumerate(lines(stream), start=1):
         match = form.line.match(line.rstrip())
         if record and (form.first_line.match(line) or (match and match[1] == "ER")):
             yield _paper(start, record, form)
