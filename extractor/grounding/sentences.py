@@ -12,7 +12,7 @@ _PROPOSES = re.compile(
     r"\b(?:we|this (?:paper|work|study))(?: \w+){0,2}? (?:propos|introduc|present|develop|design)",
     re.IGNORECASE,
 )
-_SPEAKS_OF_ITSELF = re.compile(r"\b(?:we|this (?:paper|work|study))\b", re.IGNORECASE)
+_SPEAKS_OF_ITSELF = re.compile(r"\b(?:we|this (?:paper|work|study)(?!,? we))\b", re.IGNORECASE)
 _LINK = re.compile(
     r"(?:https?://|(?<![\w./])(?=(?:www\.)?git(?:hub|lab)\.com/))(?:\\[_%#&~]|[^\s<>{}\[\]\"\\*`$"
     r"\u3000-\u9fff\uff00-\uffef])+"
