@@ -37,6 +37,7 @@ def tables_and_refresh(count: int, folder: Path) -> None:
     # In a process of its own, as a child's peak memory would start from its parent's.
     measure("-m", "benchmarks.scale", "--fill", count, folder)
     print(f"{count:,} papers, grounding and all tables: {extractor('run', '-w', folder / 'w')}")
+    print(f"{count:,} papers, grounding alone: {extractor('status', '-w', folder / 'w')}")
     print(f"{count:,} papers, refresh: {extractor('refresh', '-w', folder / 'w')}", flush=True)
 
 

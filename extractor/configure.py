@@ -74,7 +74,7 @@ def describe(job: Job) -> str:
     if job.local == GENERAL:
         return (
             f"Model: {job.model} (the embedded general model, as the tuned one knows only the "
-            "built-in schema and prompt: a 3.4 GB download, and about 40 s an abstract on two cores)"
+            "built-in schema and prompt: a 3.4 GB download, about 40 s an abstract on two cores)"
         )
     return f"Model: {job.model} (embedded)"
 
