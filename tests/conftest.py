@@ -11,6 +11,8 @@ import pytest
 from hypothesis import settings
 
 from extractor.cli import main
+from extractor.local.models import TUNED
+from extractor.local.weights import gguf_file
 from tests.scripted import Server, abstract
 
 ROOT = Path(__file__).parent.parent
@@ -34,6 +36,12 @@ def isolated(monkeypatch, tmp_path):
         return resolve(host, *args, **kwargs)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture(scope="session")
+def tuned_weights():
+    """For tests of the real model. Its wider scope has it download before `isolated` forbids."""
+    return gguf_file(TUNED, print)
 
 
 @pytest.fixture

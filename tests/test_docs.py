@@ -64,7 +64,7 @@ def test_python_examples_run_in_a_script_and_in_a_running_loop(as_in_the_manual,
     assert capsys.readouterr().out
 
 
-def test_the_readme_example_prints_what_it_says_with_the_embedded_model(capsys):
+def test_the_readme_example_prints_what_it_says_with_the_embedded_model(capsys, tuned_weights):
     [code] = blocks("python", PAGES[0].read_text(encoding="utf-8"))
     exec(code, {})
     assert capsys.readouterr().out == code.rpartition("# ")[2]

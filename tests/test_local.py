@@ -1,4 +1,4 @@
-"""The real embedded model. The first of these downloads its weights."""
+"""The real embedded model."""
 
 import subprocess
 import sys
@@ -19,7 +19,7 @@ from tests.conftest import ROOT, papers, records, statuses, wait_until, write
 from tests.scripted import abstract, answer_to
 
 
-def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch):
+def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch, tuned_weights):
     ran = cli("run", ROOT / "seeds" / "starter.txt", write("long.txt", abstract(1) * 200))
     assert ran.err.startswith("Model: local")
     assert statuses() == ["ok"] * 8 + ["failed"]
@@ -43,8 +43,9 @@ def status_of(url):
         return None
 
 
-def test_the_server_wants_its_key_works_offline_and_dies_with_its_parent(monkeypatch):
-    weights.gguf_file(TUNED, print)
+def test_the_server_wants_its_key_works_offline_and_dies_with_its_parent(
+    monkeypatch, tuned_weights
+):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     code = (
         "from extractor.local import models, server\n"
@@ -58,7 +59,7 @@ def test_the_server_wants_its_key_works_offline_and_dies_with_its_parent(monkeyp
     wait_until(lambda: status_of(url) is None, 20)
 
 
-def test_a_crash_of_the_server_ends_the_run_cleanly(cli, monkeypatch):
+def test_a_crash_of_the_server_ends_the_run_cleanly(cli, monkeypatch, tuned_weights):
     def crashing(*arguments):
         server = Server(*arguments)
         server._child.kill()

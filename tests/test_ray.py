@@ -66,7 +66,7 @@ def test_a_fatal_fault_on_a_worker_ends_the_run(cli, server, on_ray):
     assert (ran.code, "refused the key" in ran.err) == (2, True)
 
 
-def test_the_embedded_model_on_ray(cli, on_ray):
+def test_the_embedded_model_on_ray(cli, on_ray, tuned_weights):
     assert cli("run", ROOT / "seeds", "--limit", 2, *on_ray).code == 1
     assert statuses()[:3] == ["ok", "ok", "pending"]
     assert next(iter(records().values()))["fields"]["method_name"] == "RowWalker"
