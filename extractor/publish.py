@@ -1,8 +1,6 @@
 """Writing a workspace's records and tables, without harming its workbook."""
 
-import shutil
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 from typing import cast
 
@@ -129,11 +127,7 @@ def _write_workbook(view: View, tables: list[Table], listener: Listener) -> None
 
 
 def _back_up(view: View, listener: Listener) -> None:
-    name = f"papers-{datetime.now():%Y%m%d-%H%M%S}-{(view.workbook_digest or '')[:6]}.xlsx"
-    backup = view.workspace.path / "backups" / name
-    backup.parent.mkdir(exist_ok=True)
-    with replacing(backup) as part:
-        shutil.copyfile(view.workspace.workbook, part)
+    backup = view.workspace.back_up(view.workspace.workbook)
     for loss in view.not_carried[:MOST_WARNINGS]:
         listener.warn(f"papers.xlsx: {loss}.")
     if len(view.not_carried) > MOST_WARNINGS:

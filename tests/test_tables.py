@@ -175,3 +175,16 @@ def test_a_large_workspace_gets_only_the_csv(cli, server, monkeypatch):
     assert len(list(Path("extracted/backups").iterdir())) == 1
     assert cli("export", "some.xlsx", "--table", "results", "--benchmark", "Bench1").code == 0
     assert openpyxl.load_workbook("some.xlsx")["Results"]["B2"].value == "Net1"
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.tex"])
+def test_an_export_that_was_changed_is_backed_up_before_the_next(cli, server, name):
+    cli("run", papers(2), *server.flags)
+    assert [cli("export", name).code for _ in range(2)] == [0, 0]
+    assert not Path("extracted/backups").exists()
+
+    write(name, "my changes")
+    ran = cli("export", name)
+    [backup] = Path("extracted/backups").iterdir()
+    assert (backup.read_bytes(), backup.name in ran.err) == (b"my changes", True)
+    assert Path(name).read_bytes() != b"my changes"

@@ -145,28 +145,13 @@ def export(
     where: Annotated[list[str] | None, typer.Option(help="Papers with COLUMN=VALUE.")] = None,
 ) -> None:
     """Write one table to a file; no model."""
-    from extractor.tables.export import write_table
-    from extractor.view import View
+    from extractor import exporting
     from extractor.workspace import Workspace
 
-    home = Workspace(workspace)
-    view = View.of(home)
-    sources = {source for entry in view.library.entries.values() for source in entry.seen} - {"-"}
-    if os.path.realpath(file) in sources | {
-        os.path.realpath(home.path / n) for n in home.OWN_FILES
-    }:
-        raise ExtractorError(
-            f"{file} is an input, or one of the workspace's own files. Use another name."
-        )
     wanted = extractor.Filter(
         task=task, benchmark=benchmark, collection=collection, since=since, where=where or ()
     )
-    rows = view.tables.filtered(wanted).get(table.lower())
-    write_table(rows, file, form, columns)
-    if view.obstacle:
-        _terminal().warn(f"The newest edits in {home.workbook} were not read: {view.obstacle}.")
-    if file != "-":
-        _terminal().say(f"Wrote {file}; rows: {len(rows.rows):,}.")
+    exporting.export(Workspace(workspace), table.lower(), wanted, file, form, columns, _terminal())
 
 
 @app.command()

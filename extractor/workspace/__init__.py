@@ -1,8 +1,10 @@
 """The folder that holds a user's papers, answers, edits and tables."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,15 @@ from extractor.llm.ledger import Ledger, Submission
 from extractor.paper import Cell
 from extractor.sources import Input
 from extractor.workspace.cache import Cache
-from extractor.workspace.files import damaged, read_json, read_lines, write_json, write_lines
+from extractor.workspace.files import (
+    damaged,
+    file_digest,
+    read_json,
+    read_lines,
+    replacing,
+    write_json,
+    write_lines,
+)
 from extractor.workspace.library import Library
 
 # By paper id, then by column: what a person typed.
@@ -54,6 +64,7 @@ class Workspace:
         self.workbook = self.path / "papers.xlsx"
         self.aliases = self.path / "aliases.txt"
         self.written = self.path / ".written.json"  # what we last wrote; safe to lose
+        self.exported = self.path / ".exported.json"  # the same, for `export`
         self.ledger_file = self.path / "batches.json"
 
     def exists(self) -> bool:
@@ -88,6 +99,14 @@ class Workspace:
             yield
         finally:
             lock.release()
+
+    def back_up(self, file: Path) -> Path:
+        name = f"{file.stem}-{datetime.now():%Y%m%d-%H%M%S}-{(file_digest(file) or '')[:6]}"
+        backup = self.path / "backups" / (name + file.suffix)
+        backup.parent.mkdir(exist_ok=True)
+        with replacing(backup) as part:
+            shutil.copyfile(file, part)
+        return backup
 
     def settings(self) -> Settings:
         path = self.path / "settings.json"
