@@ -2,6 +2,7 @@
 
 python -m benchmarks.embedded ABSTRACTS            the two models
 python -m benchmarks.embedded ABSTRACTS --tune     slots, batch size, attention, speculation
+python -m benchmarks.embedded ABSTRACTS --profile  time on the prompt, and on the answer
 """
 
 import asyncio
@@ -10,12 +11,16 @@ import sys
 import time
 from contextlib import closing
 from pathlib import Path
+from statistics import mean
+
+import openai
 
 import extractor
 from extractor.configure import configure
 from extractor.llm.direct import ask_all, served_by
 from extractor.llm.job import Question
 from extractor.local.server import Server
+from extractor.prompting import messages
 from extractor.workspace import Settings
 
 TRIALS = [{}, {"slots": 1}, {"slots": 8}, {"batch": 128}, {"flash": 0}, {"draft": [2, 4]}]
@@ -40,9 +45,27 @@ def trial(model: str, count: int, **tuning: object) -> float:
     return each
 
 
-if "--tune" in sys.argv:
+def profile() -> None:
+    """One request at a time, as the server's own timings overlap otherwise."""
+    job, _ = configure(extractor.Options(model="local"), Settings())
+    with closing(Server(job.local)) as server:
+        create = openai.OpenAI(base_url=server.url, api_key=server.key).chat.completions.create
+        timings = [
+            create(model="", messages=messages(job.prompt, paper.abstract), temperature=0).timings
+            for paper in extractor.read(sys.argv[1])
+        ]
+    for part in ("prompt", "predicted"):
+        tokens, ms = (mean(each[f"{part}_{unit}"] for each in timings) for unit in ("n", "ms"))
+        print(f"{part}: {tokens:.0f} tokens in {ms / 1000:.2f} s")
+
+
+if "--profile" in sys.argv:
+    profile()
+elif "--tune" in sys.argv:
     for tuning in TRIALS:
         trial("local", 16, **tuning)
 else:
-    tuned, general = trial("local", 19), trial("local:general", 5)
-    print(f"{general / tuned:.0f} times the abstracts a minute")
+    # In turns, as a shared machine's speed drifts by more than one run could tell.
+    pairs = [(trial("local", 19), trial("local:general", 5)) for _ in range(3)]
+    ratios = sorted(general / tuned for tuned, general in pairs)
+    print(f"{', '.join(f'{ratio:.0f}' for ratio in ratios)} times the abstracts a minute")
