@@ -27,19 +27,21 @@ from extractor.resources import shipped_prompt
 from extractor.schema import PaperFields
 
 RANK, ALPHA = 16, 32
-BATCH = 4
+BATCH = 8
 WARM_UP_STEPS = 20
 SAVE_EVERY_STEPS = 20
 MAX_TOKENS = 1536
 # Few abstracts name a baseline, so an unweighted model learns to answer "none" every time.
 BASELINE_WEIGHT = 2.0
+# Learning to predict the abstract too teaches the field's language, which the answers barely do.
+ABSTRACT_WEIGHT = 0.2
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
 @dataclass
 class Example:
-    prompt: list[int]
-    answer: list[int]
-    weight: float
+    tokens: list[int]
+    weights: list[float]  # how much each token counts in the loss
 
 
 def read_answers(path: Path) -> Iterator[tuple[str, PaperFields]]:
@@ -61,14 +63,12 @@ def read_examples(path: Path, tokenizer: Any) -> list[Example]:
     for abstract, answer in read_answers(path):
         chat = messages(shipped_prompt("tuned"), abstract)
         prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
-        examples.append(
-            Example(
-                prompt=tokenizer.encode(prompt),
-                answer=tokenizer.encode(answer_text(answer, abstract) + tokenizer.eos_token),
-                weight=BASELINE_WEIGHT if answer.baselines else 1.0,
-            )
-        )
-    return [e for e in examples if len(e.prompt) + len(e.answer) <= MAX_TOKENS]
+        asked = tokenizer.encode(prompt)
+        answered = tokenizer.encode(answer_text(answer, abstract) + tokenizer.eos_token)
+        weight = BASELINE_WEIGHT if answer.baselines else 1.0
+        weights = [ABSTRACT_WEIGHT] * len(asked) + [weight] * len(answered)
+        examples.append(Example(asked + answered, weights))
+    return [example for example in examples if len(example.tokens) <= MAX_TOKENS]
 
 
 def plain_attention(
@@ -87,26 +87,33 @@ def plain_attention(
 
 def load_model(dtype: torch.dtype, compiled: bool) -> Any:
     AttentionInterface.register("plain", plain_attention)
+    attention = "plain" if DEVICE == "cpu" else "sdpa"
     base: Any = AutoModelForCausalLM.from_pretrained(
-        BASE_REPO, revision=BASE_REVISION, dtype=dtype, attn_implementation="plain"
+        BASE_REPO, revision=BASE_REVISION, dtype=dtype, attn_implementation=attention
     )
     model = get_peft_model(base, LoraConfig(r=RANK, lora_alpha=ALPHA, target_modules="all-linear"))
     if compiled:
         for layer in base.model.layers:
             layer.compile(dynamic=True)
-    return model.to("cuda" if torch.cuda.is_available() else "cpu")
+    return model.to(DEVICE)
 
 
-def answer_loss(model: Any, example: Example) -> torch.Tensor:
-    """Summed over the answer's tokens; logits for the abstract would only cost time."""
-    tokens = example.prompt + example.answer[:-1]
-    padding = [0] * (-len(tokens) % 16)  # few distinct shapes let the CPU kernels be reused
-    ids = torch.tensor([tokens + padding], device=model.device)
-    kept = torch.arange(len(example.prompt) - 1, len(tokens), device=model.device)
-    with torch.autocast(model.device.type, torch.bfloat16, enabled=model.dtype == torch.bfloat16):
-        logits = model(ids, logits_to_keep=kept, use_cache=False).logits[0]
-    wanted = torch.tensor(example.answer, device=model.device)
-    return torch.nn.functional.cross_entropy(logits.float(), wanted, reduction="sum")
+def summed_loss(model: Any, examples: list[Example]) -> torch.Tensor:
+    """Padding comes last and weighs nothing, so it needs no attention mask."""
+    length = max(len(example.tokens) for example in examples)
+    length += -(length - 1) % 16  # few distinct shapes let the kernels be reused
+
+    def padded(rows: list[list[Any]]) -> torch.Tensor:
+        return torch.tensor([row + [0] * (length - len(row)) for row in rows], device=DEVICE)
+
+    tokens = padded([example.tokens for example in examples])
+    weights = padded([example.weights for example in examples])
+    with torch.autocast(DEVICE, torch.bfloat16, enabled=model.dtype == torch.bfloat16):
+        logits = model(tokens[:, :-1], use_cache=False).logits
+    losses = torch.nn.functional.cross_entropy(
+        logits.flatten(0, 1).float(), tokens[:, 1:].flatten(), reduction="none"
+    )
+    return losses @ weights[:, 1:].flatten()
 
 
 def save_adapter(weights: dict[str, torch.Tensor], path: Path) -> None:
@@ -137,7 +144,7 @@ def train(options: argparse.Namespace) -> None:
     recipe = hashlib.sha256(repr((order, options.rate)).encode()).hexdigest()
     done = 0
     if checkpoint.exists():
-        state = torch.load(checkpoint, map_location=model.device)
+        state = torch.load(checkpoint, map_location=DEVICE)
         if state["recipe"] != recipe:
             raise ExtractorError(
                 f"{checkpoint} is from other examples or options: delete it first."
@@ -151,10 +158,11 @@ def train(options: argparse.Namespace) -> None:
     for step, batch in enumerate(batches[done:], start=done + 1):
         share = min(step / WARM_UP_STEPS, 1 - (step - 1) / len(batches))
         optimizer.param_groups[0]["lr"] = options.rate * share
-        for example in batch:
-            loss = answer_loss(model, example)
-            (loss * example.weight / (100 * BATCH)).backward()  # an answer is about 100 tokens
-            losses.append(loss.item())
+        # A GPU is idle with less than a batch; a CPU would only waste time on the padding.
+        for group in [batch] if DEVICE == "cuda" else [[example] for example in batch]:
+            loss = summed_loss(model, group)
+            (loss / (100 * BATCH)).backward()  # an answer is about 100 tokens
+            losses += [loss.item() / len(group)] * len(group)
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
@@ -172,8 +180,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("examples", type=Path, help="labelled JSON Lines, or records.jsonl")
     parser.add_argument("adapter", type=Path, help="the .npz file to write")
-    parser.add_argument("--passes", type=int, default=2)
-    parser.add_argument("--rate", type=float, default=1e-3, help="the peak learning rate")
+    parser.add_argument("--passes", type=int, default=4)
+    parser.add_argument("--rate", type=float, default=1.5e-3, help="the peak learning rate")
     parser.add_argument("--bf16", action="store_true", help="for processors with bfloat16")
     parser.add_argument("--compile", action="store_true", help="faster; needs a C++ compiler")
     options = parser.parse_args()
