@@ -23,7 +23,7 @@ from extractor.local.server import Server
 from extractor.prompting import messages
 from extractor.workspace import Settings
 
-TRIALS = [{}, {"slots": 1}, {"slots": 8}, {"batch": 128}, {"flash": 0}, {"draft": [2, 4]}]
+TRIALS = [{}, {"slots": 1}, {"slots": 4}, {"batch": 128}, {"flash": 0}, {"draft": [2, 4]}]
 
 
 def peak_megabytes(process: object) -> float:

@@ -43,8 +43,8 @@ class _Workers:
         self.rejections = 0
 
     async def find_dialect(self) -> None:
-        """Papers go one at a time until the server has accepted one."""
-        while not self.asker.is_proven and await self.ask_next():
+        """Papers go one at a time until the server has accepted one. Our own needs no test."""
+        while not (self.asker.is_proven or self.asker.job.local) and await self.ask_next():
             pass
 
     async def work(self, after: asyncio.Task[None] | None) -> None:

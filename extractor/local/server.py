@@ -39,8 +39,8 @@ class Server:
         weights = gguf_file(model, say)
         threads = threads or min(usable_cores(), MOST_THREADS)
         self.key = secrets.token_hex(16)
-        # A slot of the general model takes 800 MB; one of the tuned model, 70 MB.
-        fitted = {"slots": 4, "context": 3072} if model.is_tuned else {"slots": 1, "context": 4096}
+        # A slot of the general model takes 800 MB; one of the tuned model, 47 MB.
+        fitted = {"slots": 8, "context": 2048} if model.is_tuned else {"slots": 1, "context": 4096}
         config = fitted | {"weights": str(weights), "key": self.key, "threads": threads} | tuning
         self.slots = int(str(config["slots"]))
         with tempfile.TemporaryFile() as log:
