@@ -212,3 +212,8 @@ json_values = st.recursive(
 def test_no_shape_of_json_ends_in_a_traceback(value):
     content = f'{json.dumps(value)}\n{{"abstract": "{A}"}}'.encode()
     assert list(read_file(io.BytesIO(content), "a.jsonl", None, False))[-1].abstract == A
+
+
+def test_openalex_word_positions_saved_as_text():
+    quoted = json.loads(SAMPLES["alex.json"], parse_int=str)
+    assert found(write("alex.json", json.dumps(quoted))) == BOTH

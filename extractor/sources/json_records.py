@@ -79,7 +79,7 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
         record.setdefault("url", f"https://openreview.net/forum?id={record.get('id')}")
     if "abstract_inverted_index" in record:  # OpenAlex
         index = record["abstract_inverted_index"] or {}
-        words = sorted((place, word) for word, places in index.items() for place in places)
+        words = sorted((int(place), word) for word, places in index.items() for place in places)
         location = record.get("primary_location") or {}
         record |= {
             "id": str(record.get("id") or "").removeprefix("https://openalex.org/"),
