@@ -1,0 +1,118 @@
+"""What users stored with a release opens whole, and nothing in it is paid for again.
+
+The folders in workspaces/ were written by the release itself, and are never rewritten.
+"""
+
+import shutil
+import zipfile
+
+import pytest
+
+import extractor
+from tests.conftest import ROOT, read_rows, records, write, write_rows
+from tests.scripted import abstract
+from tests.test_workbook import Papers
+
+STORED = ROOT / "tests" / "workspaces" / "format-1"
+
+
+def restore(name):
+    shutil.copytree(STORED / name, ".", dirs_exist_ok=True)
+
+
+def old_adapter():
+    entry = zipfile.ZipInfo("x.npy")
+    entry.create_system = 3  # as on Linux, so that the bytes are the same everywhere
+    with zipfile.ZipFile("a.npz", "w") as archive:
+        archive.writestr(entry, "weights")
+
+
+@pytest.mark.parametrize(
+    ("flags", "key"),
+    [
+        ("--model gpt-6-luna", "db1c93c9703f203feb3a00d2"),
+        ("--model m --base-url http://localhost:8000/v1", "96c71cbc839d422c5c10e1e9"),
+        ("--model gpt-6-luna --prompt p.txt", "4c814572e3a6c9c4516278ac"),
+        ("--model gpt-6-luna --schema fields.yaml", "ec6a7b1be1ece394c11d5cf8"),
+        ("--model gpt-6-luna --schema models-and-compute", "c5f8a936a569e96017755932"),
+        ("--model local", "af0306b7573408c79dde6cac"),
+        ("--model local:general", "f8fccfb773e47fed55acefc6"),
+        ("--model local:m.gguf", "1ad240ad5d0913908315f864"),
+        ("--model local:a.npz", "a724508cd937f94f51d1e07c"),
+    ],
+)
+def test_an_answer_under_the_releases_key_is_found(cli, flags, key):
+    """If this fails, every user would pay again. Only a new adapter may change the `local` key."""
+    shutil.copy(STORED / "own-schema" / "fields.yaml", ".")
+    write("p.txt", "Be brief.")
+    write("m.gguf", "weights")
+    old_adapter()
+    command = ["run", write_rows("in.jsonl", [{"abstract": abstract(1)}]), "--dry-run"]
+    assert "Papers to extract: 1" in cli(*command, *flags.split()).out
+
+    line = read_rows(STORED / "aliased" / "extracted" / "cache.jsonl")[0]
+    write_rows("extracted/cache.jsonl", [line | {"key": key}])
+    assert "Papers to extract: 0" in cli(*command, *flags.split()).out
+
+
+@pytest.mark.parametrize("name", ["aliased", "edited", "own-schema", "embedded"])
+def test_a_stored_workspace_asks_for_nothing(cli, name):
+    restore(name)
+    answers = read_rows("extracted/cache.jsonl")
+    assert "Papers to extract: 0" in cli("refresh", "--dry-run").out
+    if name != "embedded":  # whose answers a better adapter puts out of date
+        assert "Papers to extract: 0" in cli("run", "--dry-run").out
+    assert cli("refresh").code == 0
+    assert read_rows("extracted/cache.jsonl") == answers
+    assert {record["status"] for record in records().values()} == {"ok"}
+
+
+def test_an_alias_and_edits_come_through(cli):
+    restore("aliased")
+    assert cli("refresh").code == 0
+    assert [(row["Method"], row["Benchmarks"], row["Notes"]) for row in extractor.table()] == [
+        ("Corrected", "Alias", None),
+        ("Net2", "Bench2", "unread edit"),
+    ]
+
+
+EDITS = {
+    ("p0", "Year"): 2021,
+    ("p0", "Notes"): "stored note",
+    ("p1", "Reported gains"): "about a third",
+    ("p1", "Method (input)"): "mine",
+    ("p2", "Benchmarks"): "Renamed (introduced)",
+    ("p2", "Task"): None,
+    ("p3", "Kind"): "theory",
+    ("p3", "Shelf"): "A3",
+    ("p4", "Notes"): "note on a forgotten paper",
+    # These were still only in the workbook.
+    ("p0", "Method"): "Typed again",
+    ("p1", "Baselines"): "A; B",
+    ("p2", "Notes"): "waiting note",
+    ("p3", "Stars"): 4.5,
+}
+
+
+def test_edits_of_every_kind_come_through(cli):
+    restore("edited")
+    ran = cli("refresh")
+    assert ran.code == 0
+    assert "Warning" not in ran.err
+    assert cli("forget", "--undo", "p4").code == 0
+
+    rows, sheet = {row["ID"]: row for row in extractor.table()}, Papers()
+    assert {(paper, column): rows[paper][column] for paper, column in EDITS} == EDITS
+    assert {place: sheet[place].value for place in EDITS} == EDITS
+    assert sheet["p3", "Task"].comment.text == "really?"
+    assert sheet.book["Mine"]["A1"].value == "=Papers!E2"
+
+
+def test_edits_under_an_own_schema_come_through(cli):
+    restore("own-schema")
+    assert cli("refresh").code == 0
+    first, second = records().values()
+    assert first["title"] == "Detail"
+    assert first["fields"]["title"] == "Field"
+    assert first["fields"]["system"] == "Stored"
+    assert second["fields"]["open"] is True
