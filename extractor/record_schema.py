@@ -5,7 +5,8 @@ from typing import Any, get_args, get_type_hints
 
 from pydantic import TypeAdapter
 
-from extractor.grounding.figures import Bound, Unit
+from extractor.grounding.bounds import Bound
+from extractor.grounding.figures import Unit
 from extractor.records import Record
 from extractor.schema_tree import PAPER, Node
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypedDict
 from extractor.grounding import Grounded, ground
 from extractor.llm.job import Outcome, cache_key
 from extractor.paper import Cell, digest
+from extractor.prompting import system_prompt
 from extractor.schema_tree import Schema
 from extractor.workspace.cache import Cache
 from extractor.workspace.files import FORMAT
@@ -49,6 +50,7 @@ def build_records(
     """`settings` is the job's digest; `awaited` has the keys that are out in batches."""
     entries = library.shown()
     latest_round = max((entry.round for entry in entries), default=0)
+    prompt = system_prompt(schema, None)
     records = []
     for entry in entries:
         paper = entry.paper
@@ -62,7 +64,7 @@ def build_records(
         if not paper.abstract:
             status, answered = "no_abstract", None
         elif answered:
-            status, result = "ok", ground(answered.answer or {}, paper.abstract, schema)
+            status, result = "ok", ground(answered.answer or {}, paper.abstract, schema, prompt)
         records.append(
             Record(
                 format=FORMAT,

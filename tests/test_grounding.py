@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from extractor.grounding import ground
 from extractor.grounding.sentences import code_link, proposal, without_lead_in
 from extractor.markup import plain
+from extractor.prompting import system_prompt
 from extractor.schema_tree import PAPER
 
 
@@ -85,6 +86,19 @@ def test_names(name, text, kept):
         ("3.2×10⁻⁴", r"is $3.2 \times 10^{-4}$", (3.2e-4, None, "other", "exact")),
         ("5%", "by 5% and 3.2 points", (5, None, "percent", "exact")),
         ("3", "by 3, 5 and 7%", (3, None, "percent", "exact")),
+        ("0.91", "an AUC of 0.91, 95% CI 0.89 to 0.93", (0.91, None, "other", "exact")),
+        ("0.88", "an F1 of 0.88 and 97% specificity", (0.88, None, "other", "exact")),
+        ("0.52", "(OR 0.52, 95% CI 0.4-0.7)", (0.52, None, "other", "exact")),
+        ("1.8", "(HR 1.2, 1.8, 95% CI 1.1-2.7)", (1.8, None, "other", "exact")),
+        ("34.2", "a BLEU of 34.2 and 71% accuracy", (34.2, None, "other", "exact")),
+        ("31.5", "PSNR 31.5, 2.4x faster", (31.5, None, "other", "exact")),
+        ("88.2", "accuracies of 88.2 and 97.1% on A and B", (88.2, None, "percent", "exact")),
+        ("2.1", "gains of 2.1 and 3.4% mAP", (2.1, None, "percent", "exact")),
+        ("3.4", "by 2.1, 3.4, 5.0%", (3.4, None, "percent", "exact")),
+        ("72.6%", "(11.3% -> 72.6%)", (72.6, None, "percent", "exact")),
+        ("72.6%", "(11.3% => 72.6%)", (72.6, None, "percent", "exact")),
+        ("72.6%", "in >72.6% of cases", (72.6, None, "percent", "at_least")),
+        ("0.91%", "an AUC of 0.91, 95% CI 0.89 to 0.93", []),
         ("3%", "on Llama 3, 12% better", []),
         ("2024%", "in 2024 and 35% later", []),
         ("1/3", "by 1/3", []),
@@ -150,6 +164,59 @@ def test_a_paraphrase_cannot_bring_in_a_figure():
     scores = [{"figure": "61%", "metric": "99.9% BLEU"}]
     [score] = ground({"reported_scores": scores}, "It has 61%.", PAPER).fields["reported_scores"]
     assert (score["value"], score["metric"]) == (61, None)
+
+
+def score_in(text, **score):
+    return ground({"reported_scores": [score]}, text, PAPER)
+
+
+@pytest.mark.parametrize(
+    ("metric", "written", "is_kept"),
+    [
+        ("pass@10", "pass@1", False),
+        ("top-5 accuracy", "top-1 accuracy", False),
+        ("nDCG@10", "nDCG@100", False),
+        ("ROUGE-2", "ROUGE-L", False),
+        ("mean pass@1", "pass@1", True),
+        ("F1 score", "F1-measure", True),
+        ("accuracy with 5 shots", "5 shots accuracy", True),
+    ],
+)
+def test_a_metric_with_another_number_is_another_metric(metric, written, is_kept):
+    text = f"With 2 models on 5 tasks and 10 seeds, it has 61.2% {written}."
+    [score] = score_in(text, figure="61.2%", metric=metric).fields["reported_scores"]
+    assert score["metric"] == (metric if is_kept else None)
+
+
+def test_a_fraction_is_dropped_for_being_one():
+    [dropped] = score_in("It solves 49/52 tasks.", figure="49/52").dropped
+    assert "fraction" in dropped["reason"]
+
+
+@pytest.mark.parametrize(
+    ("figure", "text", "kept"),
+    [
+        ("64% (33/52)", "It solves 64% (33/52) of them.", "64%"),
+        ("0.8 dB (mean)", "It gains 0.8 dB (mean).", "0.8 dB"),
+        ("0.34", "a mean difference of -0.34", "-0.34"),
+        ("0.34", "MD –0.34; more", "–0.34"),
+        ("-0.34", "the difference (kg) -0.34", "-0.34"),
+        ("0.34", "[-0.34, 0.2]", "-0.34"),
+    ],
+)
+def test_a_figure_keeps_its_sign_and_unit_but_no_remark(figure, text, kept):
+    [score] = score_in(text, figure=figure).fields["reported_scores"]
+    assert score["figure"] == kept
+    assert score["value"] > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"), [("We parse tables.", False), ("We forecast floods on rivers.", True)]
+)
+def test_the_prompts_example_is_dropped_unless_it_fits(text, is_kept):
+    task = "river flood forecasting"
+    result = ground({"task": task}, text, PAPER, system_prompt(PAPER, None))
+    assert result.fields["task"] == (task if is_kept else None)
 
 
 def test_a_link_to_something_else_is_no_code():

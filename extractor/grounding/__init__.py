@@ -4,13 +4,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from extractor.grounding.figures import Reading, find_figure, read_bound, read_figures
+from extractor.grounding.bounds import read_bound
+from extractor.grounding.figures import Reading, find_figure, is_fraction, read_figures
 from extractor.grounding.names import NameFinder
+from extractor.grounding.phrases import keeps_its_numbers, shares_most_words
 from extractor.grounding.sentences import code_link
 from extractor.markup import PlainText, Span, plain
 from extractor.schema_tree import READ_BY_CODE, Node, Schema
 
 NOT_FOUND = "not in the abstract"
+FRACTION = "a fraction, which has no single value"
+FROM_THE_PROMPT = "copied from the prompt's example"
 
 
 @dataclass
@@ -20,9 +24,9 @@ class Grounded:
     dropped: list[dict[str, str]] = field(default_factory=list)
 
 
-def ground(answer: dict[str, Any], abstract: str, schema: Schema) -> Grounded:
+def ground(answer: dict[str, Any], abstract: str, schema: Schema, prompt: str = "") -> Grounded:
     """Keep what the abstract holds, with its place; list the rest as dropped."""
-    walk = _Walk(abstract)
+    walk = _Walk(abstract, prompt)
     result = walk.result
     result.fields = walk.fields(schema.fields, answer, "") or {}
     if schema.has_paper_fields:
@@ -42,7 +46,8 @@ def _as_list(value: Any) -> list[Any]:
 
 
 class _Walk:
-    def __init__(self, abstract: str) -> None:
+    def __init__(self, abstract: str, prompt: str) -> None:
+        self.prompt = prompt
         self.plain = PlainText(abstract)
         self.names = NameFinder(self.plain.text)
         self.result = Grounded()
@@ -104,13 +109,21 @@ class _Walk:
         whole = self.names.find(value)
         spans = whole or self.names.find_abbreviated(value)
         if not spans:
-            if node.type == "phrase" and self.holds_numbers(value):  # it may be a paraphrase
-                return value
-            self.drop(path, value, NOT_FOUND)
-            return None
+            fault = self.fault_as_paraphrase(value) if node.type == "phrase" else NOT_FOUND
+            if fault:
+                self.drop(path, value, fault)
+            return None if fault else value
         span = min(spans, key=lambda span: _distance(span, near.span)) if near else spans[0]
         quoted = self.quote(span, path)
         return quoted if whole else value
+
+    def fault_as_paraphrase(self, phrase: str) -> str | None:
+        if not keeps_its_numbers(plain(phrase), self.plain.text):
+            return NOT_FOUND
+        is_example = f'"{phrase.lower()}"' in self.prompt.lower()
+        if is_example and not shares_most_words(phrase, self.plain.text):
+            return FROM_THE_PROMPT
+        return None
 
     def holds_numbers(self, text: str) -> bool:
         """Whether each number in `text` is in the abstract too."""
@@ -122,6 +135,9 @@ class _Walk:
     ) -> Reading | None:
         claimed = answer.get(figure.name)
         if not claimed or not isinstance(claimed, str):
+            return None
+        if is_fraction(claimed):
+            self.drop(prefix + figure.name, claimed, FRACTION)
             return None
         found = find_figure(claimed, self.plain.text, self.readings)
         # One place can serve two claims that differ: "5% on both A and B".

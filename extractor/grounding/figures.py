@@ -8,7 +8,6 @@ from typing import Literal
 from extractor.markup import Span, plain
 
 Unit = Literal["percent", "points", "times", "other"]
-Bound = Literal["exact", "up_to", "at_least", "below", "about"]
 
 _NUMBER = r"(?>(?:\d{1,3}(?:,\d{3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+|,\d\d?(?= ?%))?|\.\d+))"
 _POWER = r"(?:\^(?P<power>-?\d{1,2})|(?:e| ?[×x] ?10\^)(?P<exponent>[-+]?\d{1,2})(?!\d))?"
@@ -28,33 +27,23 @@ _IN_A_NAME = re.compile(r"(?:[A-Z]\w*-|@)$")  # the 4 of GPT-4, the 1 of pass@1
 _NAMED_POINTS = re.compile(r"(?: (?!and|or|to|on|in|at|by|data)[\w@-]+){1,2} points?\b")
 _DASH = re.compile(r" *[-–~] *\+?")
 _JOINING_WORD = re.compile(r" +(to|and) +\+?")
-_LIST_GAP = re.compile(r"(?: *[,/] *(?:and |or )?| +(?:and|or|&|to|vs\.?) +) *[+~-]?")
+LIST_GAP = re.compile(r"(?: *[,/] *(?:and |or )?| +(?:and|or|&|to|vs\.?) +) *[+~-]?")
 _FROM = re.compile(r"\bfrom\W*$", re.IGNORECASE)
 _RANGE_FROM = re.compile(
-    r"\b(?:rang\w+|var(?:y|ies|ying)|gains|improvements|speed-?ups|reductions|margins) from\W*$"
+    r"\b(?:rang\w+|var(?:y|ies|ied|ying)|gains|improvements|speed-?ups|reductions|margins) from\W*$"
 )
 _BETWEEN = re.compile(r"\bbetween\W*$", re.IGNORECASE)
-
-_BOUND_WORDS: dict[Bound, str] = {
-    "up_to": r"up[ -]?to|as (?:much|high|large|many) as|at most|no more than"
-    r"|(?:max(?:imum|imal)?|peak)(?: [\w-]+){0,3} of|maximum|maximally",
-    "at_least": r"over|(?:more|greater|higher|larger) than|at ?least|no less than|above|beyond"
-    r"|exceed(?:s|ed|ing)?|surpass(?:es|ing)?|upwards of|in excess of|minimum of|>=?|≥|⩾",
-    "below": r"(?:less|fewer|lower|smaller) than|within|under|below|<=?|≤|⩽",
-    "about": r"approx(?:imately|imate|\.)?|around|about|near(?:ly)?|roughly|almost|close to|~|≈",
-}
-_BOUND_BEFORE = re.compile(
-    "(?:(?<![a-z])|(?![a-z]))(?:"
-    + "|".join(f"(?P<{bound}>{words})" for bound, words in _BOUND_WORDS.items())
-    + r")(?: an?| by)?[ +(-]*$",
-    re.IGNORECASE,
+_MINUS = re.compile(r"(?:^|(?<![\d%×x]) |[(\[=:])[-–]$")  # but not the dash of "3 -5"
+_CONFIDENCE_LEVEL = re.compile(r" ?(?:CI|CrI|[Cc]onfidence|[Cc]redible)\b")
+# A number that has a name of its own, as in "an F1 of 0.88" and "OR = 1.5". A gain has none.
+_OWN_METRIC = re.compile(
+    r"\b(?!(?:gain|improvement|increase|reduction|drop|boost|margin|speed-?up)s?\b)"
+    r"[\w@-]+(?: of | ?= ?)$"
 )
-_NEGATION = re.compile(r"(?:\bnot|n't|\bnever|\bno(?: \w+)?) (?:(?:fall|drop|go)\w* )?$")
-_NEGATED: dict[str | None, str] = {"at_least": "up_to", "below": "at_least"}
-_BOUND_AFTER = re.compile(
-    r"(?P<at_least>\+(?! ?\d)| or (?:more|higher|greater|above)\b)"
-    r"|(?P<below> or (?:less|lower|fewer|below)\b)|(?P<up_to> at most\b)"
+_METRIC_FOLLOWS = re.compile(
+    r" (?!(?:on|in|for|over|at|and|with|across|of|to|than|when|under|respectively|compared)\b)\w"
 )
+_FRACTION = re.compile(r"\D*\d[\d.,]* ?/ ?\d")
 
 
 @dataclass(frozen=True)
@@ -120,25 +109,41 @@ def _read(text: str, match: re.Match[str]) -> Reading | None:
     if len(digits) > 20 or (match["power"] and not 1 < float(digits) < 100):
         return None
     value = float(f"{digits}e{match['exponent'] or 0}") ** int(match["power"] or 1)
-    is_negative = re.search(r"(?:^|[a-zA-Z:=,] |[(=])-$", before)
-    return Reading(start - bool(is_negative), end, value, unit)
+    if _MINUS.search(before):
+        start -= 1  # the sign is shown, although the value has none
+    return Reading(start, end, value, unit)
 
 
 def _shares_unit(text: str, this: Reading, following: Reading) -> bool:
     """Whether `this` is in a range or list whose unit stands at the end."""
-    gap, written = text[this.end : following.start], text[this.start : this.end]
+    gap = text[this.end : following.start]
     if this.unit != "other":  # only as in "3% and 5% points"
         is_short_for = this.unit == "percent" and "%" in text[following.start : following.end]
         if not (is_short_for and following.unit == "points"):
             return False
     if _DASH.fullmatch(gap):
         return True
-    if not _LIST_GAP.fullmatch(gap):
+    return bool(LIST_GAP.fullmatch(gap)) and _is_true_list(text, this, following)
+
+
+def _is_true_list(text: str, this: Reading, following: Reading) -> bool:
+    """Whether two numbers with a comma or an "and" between them measure the same thing."""
+    before = text[max(0, this.start - 30) : this.start]
+    gap, written = text[this.end : following.start], text[this.start : this.end]
+    holds_the_unit = not text[following.end - 1].isdigit()
+
+    if written.isdecimal() and re.search(r"(?:[A-Z]\w*|\bin) $", before):
+        return False  # it ends a name or a date: "on Llama 3 and 12% better", "in 2024, 35%"
+    if _CONFIDENCE_LEVEL.match(text, following.end):
         return False
-    # A whole number may instead end a name or a date: "on Llama 3, 12% better", "in 2024, 35%".
-    follows_name = re.search(r"(?:[A-Z]\w*|\bin) $", text[max(0, this.start - 20) : this.start])
-    ends_list = gap.strip() == "," and not text[following.end - 1].isdigit()
-    return not (written.isdecimal() and (follows_name or ends_list))
+    is_proportion = re.fullmatch(r"0?\.\d\d+", written)
+    if is_proportion and following.unit == "percent" and following.value >= 10:
+        return False  # "0.88 and 97%" are on different scales
+    if not holds_the_unit:
+        return True
+    if gap.strip(" +~-") == "," and not re.search(r"\d, ?[+~-]?$", before):
+        return False  # a list of two has an "and"
+    return not (_OWN_METRIC.search(before) and _METRIC_FOLLOWS.match(text, following.end))
 
 
 def _range(low: Reading, high: Reading) -> Reading:
@@ -156,20 +161,9 @@ def _is_worded_range(text: str, low: Reading, gap: str) -> bool:
     return not _FROM.search(before) or bool(_RANGE_FROM.search(before))
 
 
-def read_bound(text: str, figure: Reading) -> Bound:
-    """Said before or after the figure, or before the list that it is in."""
-    while True:
-        bound, before = None, text[max(0, figure.start - 45) : figure.start]
-        while match := _BOUND_BEFORE.search(before):  # the outer one wins: "up to ~3x"
-            bound, before = match.lastgroup, before[: match.start()]
-        if bound in _NEGATED and _NEGATION.search(before):
-            bound = _NEGATED[bound]
-        if not bound and (match := _BOUND_AFTER.match(text, figure.end)):
-            bound = match.lastgroup
-        gap = text[figure.after.end : figure.start] if figure.after else ""
-        if bound or not figure.after or " to " in gap or not _LIST_GAP.fullmatch(gap):
-            return next((name for name in _BOUND_WORDS if name == bound), "exact")
-        figure = figure.after
+def is_fraction(figure: str) -> bool:
+    """Such as 49/52, whose first number alone would mislead."""
+    return bool(_FRACTION.match(plain(figure)))
 
 
 def find_figure(figure: str, text: str, readings: list[Reading]) -> list[Reading]:
@@ -179,9 +173,7 @@ def find_figure(figure: str, text: str, readings: list[Reading]) -> list[Reading
     if not claims:
         return []
     claim = max(claims, key=lambda reading: (-reading.start, reading.end))
-    rest = figure[claim.end :].strip(" +.)")
-    if re.match(r"/\d", rest):
-        return []  # a fraction, whose first number alone would mislead
+    rest = re.split(r"[(\[]", figure[claim.end :])[0].strip(" +.)")  # a unit, but no remark
     found, whole = [], []
     for reading in readings:
         if (reading.value, reading.high) != (claim.value, claim.high):
@@ -202,7 +194,7 @@ def find_figure(figure: str, text: str, readings: list[Reading]) -> list[Reading
 def _end_of_words(words: str, text: str, position: int) -> int | None:
     """Where `words` (a unit such as "dB") end after a number; 0 if they end a list it is in."""
     pattern = " *".join(map(re.escape, words.replace(" ", "").lstrip("-")))
-    listed = rf"(?P<list>(?:{_LIST_GAP.pattern}{_NUMBER})+)?"
+    listed = rf"(?P<list>(?:{LIST_GAP.pattern}{_NUMBER})+)?"
     match = re.compile(rf"{listed}[ -]*{pattern}(?![a-z\d])", re.IGNORECASE).match(text, position)
     if not match:
         return None
