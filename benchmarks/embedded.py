@@ -16,12 +16,12 @@ from statistics import mean
 import openai
 
 import extractor
-from extractor.configure import configure
-from extractor.llm.direct import ask_all, served_by
+from extractor.llm.engines.direct import ask_all, served_by
 from extractor.llm.job import Question
 from extractor.local.server import Server
-from extractor.prompting import messages
-from extractor.workspace import Settings
+from extractor.pipeline.configure import configure
+from extractor.schema.prompt import messages
+from extractor.workspace.folder import Settings
 
 TRIALS = [{}, {"slots": 1}, {"slots": 4}, {"batch": 128}, {"flash": 0}, {"draft": [2, 4]}]
 

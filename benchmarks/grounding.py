@@ -10,10 +10,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from extractor.evaluation.labels import answer_from_labels
 from extractor.grounding import ground
-from extractor.labels import answer_from_labels
 from extractor.markup import plain
-from extractor.schema_tree import PAPER
+from extractor.schema.tree import PAPER
 
 random.seed(0)
 right: Counter[str] = Counter()

@@ -7,8 +7,8 @@ contains an extracted name, or the other way round.
 import sys
 from pathlib import Path
 
-from extractor.labels import json_rows
-from extractor.scoring import bare
+from extractor.evaluation.labels import json_rows
+from extractor.evaluation.scoring import bare
 
 labelled, records = ([row for _, row in json_rows(Path(name))] for name in sys.argv[1:])
 fields = {record["id"]: record["fields"] or {} for record in records}

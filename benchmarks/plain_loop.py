@@ -8,9 +8,9 @@ from pathlib import Path
 import instructor
 from openai import AsyncOpenAI
 
-from extractor.prompting import messages, system_prompt
-from extractor.schema import PaperFields
-from extractor.schema_tree import PAPER
+from extractor.schema.builtin import PaperFields
+from extractor.schema.prompt import messages, system_prompt
+from extractor.schema.tree import PAPER
 
 
 async def main(path: str, url: str, model: str, in_flight: str) -> None:

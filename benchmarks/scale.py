@@ -10,11 +10,11 @@ from pathlib import Path
 
 from benchmarks.common import extractor, measure, write_papers
 from extractor import Listener, Options
-from extractor.asking import Asking
-from extractor.configure import configure
 from extractor.llm.job import Outcome
-from extractor.sources import Input, read_input
-from extractor.workspace import Settings, Workspace
+from extractor.pipeline.ask import Asking
+from extractor.pipeline.configure import configure
+from extractor.sources.inputs import Input, read_input
+from extractor.workspace.folder import Settings, Workspace
 from tests.scripted import MODEL, Server, answer_to
 
 

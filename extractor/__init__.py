@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from extractor.errors import ExtractorError
     from extractor.options import Listener, Options
     from extractor.paper import Paper
-    from extractor.pipeline import Result
-    from extractor.records import Record
-    from extractor.schema import Figure, Name, PaperFields, Phrase
-    from extractor.tables.build import Filter
+    from extractor.pipeline.run import Result
+    from extractor.records.record import Record
+    from extractor.schema.builtin import Figure, Name, PaperFields, Phrase
+    from extractor.tables.select import Filter
 
 __all__ = [
     "ExtractorError",
@@ -41,5 +41,7 @@ def __getattr__(name: str) -> Any:
     """Imported on first use, so that `extractor --help` stays quick."""
     if name not in __all__:
         raise AttributeError(f"module 'extractor' has no attribute '{name}'")
-    modules = (import_module(f"extractor.{module}") for module in ("options", "schema", "api"))
+    modules = (
+        import_module(f"extractor.{module}") for module in ("options", "schema.builtin", "api")
+    )
     return next(getattr(module, name) for module in modules if hasattr(module, name))

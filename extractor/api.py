@@ -6,17 +6,17 @@ import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from extractor import pipeline
 from extractor.errors import ExtractorError
 from extractor.options import Listener, Options
 from extractor.paper import Cell, Paper
-from extractor.pipeline import Result
-from extractor.records import Record
-from extractor.sources import parse_inputs, read_input
+from extractor.pipeline import run as pipeline
+from extractor.pipeline.run import Result
+from extractor.records.record import Record
 from extractor.sources.common import Notice, make_paper
-from extractor.tables.build import Filter
-from extractor.view import View
-from extractor.workspace import Workspace
+from extractor.sources.inputs import parse_inputs, read_input
+from extractor.tables.select import Filter
+from extractor.workspace.folder import Workspace
+from extractor.workspace.view import View
 
 PathLike = str | os.PathLike[str]
 Abstracts = str | Path | Iterable[str | Path]

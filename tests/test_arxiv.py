@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 
 import extractor
-from extractor.sources import arxiv
+from extractor.sources.remote import arxiv
 from tests.conftest import records
 from tests.samples import atom
 from tests.scripted import Server, abstract

@@ -85,7 +85,7 @@ def batches():
 def test_a_batch_gives_the_direct_engine_its_requests_and_records_at_half_price(
     cli, batches, monkeypatch
 ):
-    monkeypatch.setattr("extractor.llm.batch.MOST_REQUESTS", 2)
+    monkeypatch.setattr("extractor.llm.engines.batch.MOST_REQUESTS", 2)
     assert cli("run", papers(5), "--batch", *batches.flags).code == 0
     assert (len(batches.batches), batches.requests) == (3, [])
     cli("run", "papers.jsonl", "-w", "direct", *batches.flags)
@@ -168,7 +168,7 @@ def test_a_kill_between_upload_and_submission(cli, batches, monkeypatch):
         raise SystemExit(137)
 
     with monkeypatch.context() as patch:
-        patch.setattr("extractor.llm.batch.Batches._create_once", killed)
+        patch.setattr("extractor.llm.engines.batch.Batches._create_once", killed)
         assert cli("run", papers(2), "--batch", *batches.flags).code == 137
     assert cli("run", "--batch").code == 0
     assert batches.submitted.total() == 2

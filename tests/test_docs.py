@@ -8,7 +8,7 @@ import pytest
 import typer
 
 import extractor
-from extractor.cli import app
+from extractor.cli.app import app
 from extractor.tables.aliases import Aliases
 from tests.conftest import ROOT, write
 from tests.scripted import MODEL, abstract, answer_to, asked, completion

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from extractor.scoring import Scores
+from extractor.evaluation.scoring import Scores
 from tests.conftest import write_rows
 from tests.scripted import abstract
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from extractor.grounding import ground
 from extractor.grounding.sentences import code_link, proposal, without_lead_in
 from extractor.markup import plain
-from extractor.prompting import system_prompt
-from extractor.schema_tree import PAPER
+from extractor.schema.prompt import system_prompt
+from extractor.schema.tree import PAPER
 
 
 def name_in(name, text):

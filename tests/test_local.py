@@ -8,13 +8,13 @@ import urllib.request
 import pytest
 
 from extractor import ExtractorError, Options
-from extractor.configure import configure, describe
 from extractor.local import weights
 from extractor.local.models import GENERAL, MOST_ITEMS, TUNED, LocalModel, bounded, local_model
 from extractor.local.server import Server
 from extractor.local.tuned import ADAPTER, answer_text
-from extractor.schema import PaperFields
-from extractor.workspace import Settings
+from extractor.pipeline.configure import configure, describe
+from extractor.schema.builtin import PaperFields
+from extractor.workspace.folder import Settings
 from tests.conftest import ROOT, papers, records, statuses, wait_until, write
 from tests.scripted import abstract, answer_to
 
@@ -65,7 +65,7 @@ def test_a_crash_of_the_server_ends_the_run_cleanly(cli, monkeypatch, tuned_weig
         server._child.kill()
         return server
 
-    monkeypatch.setattr("extractor.engines.Server", crashing)
+    monkeypatch.setattr("extractor.llm.engines.start.Server", crashing)
     ran = cli("run", papers(2))
     assert (ran.code, "embedded model stopped" in ran.err) == (2, True)
     assert statuses() == ["pending"] * 2

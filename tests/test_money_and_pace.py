@@ -9,8 +9,8 @@ from extractor.llm import pace
 from extractor.llm.dialect import Dialect
 from extractor.llm.job import Job
 from extractor.llm.money import Usage, listed_price
-from extractor.prompting import messages
-from extractor.schema_tree import PAPER
+from extractor.schema.prompt import messages
+from extractor.schema.tree import PAPER
 from tests.conftest import papers, read_rows, statuses
 from tests.scripted import completion, good, twenty_a_second
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 import extractor
 from extractor import Figure, Name, Options
-from extractor.record_schema import record_schema
-from extractor.schema_file import load_schema, schema_from_definition
+from extractor.records.json_schema import record_schema
+from extractor.schema.from_yaml import load_schema, schema_from_definition
 from tests.conftest import ROOT, papers, records, write
 from tests.scripted import abstract, answer_to, completion, error
 from tests.test_workbook import Papers, editing
@@ -116,7 +116,7 @@ def test_a_pydantic_model_is_remembered_by_the_workspace(cli, server):
 
 def test_the_published_json_schema_is_current_and_fits_real_records(cli, server):
     published = json.loads((ROOT / "schemas" / "record.schema.json").read_bytes())
-    assert published == record_schema(), "Run: python -m extractor.record_schema"
+    assert published == record_schema(), "Run: python -m extractor.records.json_schema"
     server.replies(error(400, code="content_filter"))
     cli("run", papers(3), *server.flags)
     with editing() as table:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import extractor
 from extractor import ExtractorError, Paper
 from extractor.sources.common import Notice
-from extractor.sources.files import read_file
+from extractor.sources.formats import read_file
 from tests.conftest import ROOT, write, write_rows
 from tests.samples import BOTH, SAMPLES, A, B
 
@@ -147,7 +147,7 @@ def test_refusals_name_the_file_and_the_cause(cli, content, cause):
 
 
 def test_an_archive_that_unpacks_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr("extractor.sources.decoding.ALWAYS_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("extractor.files.decoding.ALWAYS_UNPACKED_BYTES", 1000)
     with pytest.raises(ExtractorError, match="unpacks"):
         found(write("a.gz", gzip.compress(b" " * 1_000_000)))
 

@@ -80,7 +80,7 @@ def test_refresh_from_anywhere_costs_only_the_new_papers(cli, server):
 
 def test_an_upgraded_prompt_is_not_paid_for_by_a_refresh(cli, server, monkeypatch):
     cli("run", papers(3), *server.flags)
-    monkeypatch.setattr("extractor.prompting.shipped_prompt", lambda name: "A better prompt.")
+    monkeypatch.setattr("extractor.schema.prompt.shipped_prompt", lambda name: "A better prompt.")
     papers(4)
     assert "3 out of date" in cli("refresh").err
     assert (statuses(), len(server.requests)) == (["ok"] * 4, 4)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from extractor.workspace import Workspace
+from extractor.workspace.folder import Workspace
 from tests.conftest import (
     papers,
     read_rows,

@@ -9,10 +9,10 @@ import pytest
 
 import extractor
 from extractor import Filter
-from extractor.tables import Table
 from extractor.tables.aliases import Aliases
-from extractor.tables.benchmark_names import BenchmarkNames, look_alikes
-from extractor.tables.export import write_table
+from extractor.tables.names import BenchmarkNames, look_alikes
+from extractor.tables.table import Table
+from extractor.tables.writers.formats import write_table
 from tests.conftest import papers, records, write, write_rows
 from tests.scripted import abstract, answer_to, asked, completion
 
@@ -168,7 +168,7 @@ def test_latex_compiles_whatever_the_text():
 
 
 def test_a_large_workspace_gets_only_the_csv(cli, server, monkeypatch):
-    monkeypatch.setattr("extractor.publish.MOST_PAPERS_IN_A_WORKBOOK", 2)
+    monkeypatch.setattr("extractor.workspace.publish.MOST_PAPERS_IN_A_WORKBOOK", 2)
     cli("run", papers(2), *server.flags)
     assert "only papers.csv" in cli("run", papers(3)).err
     assert [path.name for path in Path("extracted").glob("papers.*")] == ["papers.csv"]

@@ -20,11 +20,11 @@ from pydantic import ValidationError
 from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
 
 from extractor.errors import ExtractorError
-from extractor.labels import answer_from_labels, json_rows, read_labelled
+from extractor.evaluation.labels import answer_from_labels, json_rows, read_labelled
+from extractor.files.shipped import shipped_prompt
 from extractor.local.tuned import BASE_REPO, BASE_REVISION, answer_text
-from extractor.prompting import messages
-from extractor.resources import shipped_prompt
-from extractor.schema import PaperFields
+from extractor.schema.builtin import PaperFields
+from extractor.schema.prompt import messages
 
 RANK, ALPHA = 16, 32
 BATCH = 8

@@ -10,20 +10,20 @@ from rich.table import Table
 from rich.text import Text
 
 from extractor.cli.terminal import Terminal, console, printable
-from extractor.configure import remembered_schema
 from extractor.errors import ExtractorError
-from extractor.evaluation import Evaluation
+from extractor.evaluation.run import Evaluation
 from extractor.llm.money import dollars
 from extractor.options import Options
-from extractor.pipeline import Result
-from extractor.records import STATUSES, Record
-from extractor.sources import shown
+from extractor.pipeline.configure import remembered_schema
+from extractor.pipeline.run import Result
+from extractor.records.record import STATUSES, Record
+from extractor.sources.inputs import shown
 from extractor.tables.aliases import Aliases
 from extractor.tables.papers import PaperColumns
 from extractor.tables.wording import shortened
-from extractor.view import View
-from extractor.workspace import Workspace
 from extractor.workspace.cache import Spend
+from extractor.workspace.folder import Workspace
+from extractor.workspace.view import View
 
 PREVIEW_ROWS = 10
 FAILURES_SHOWN = 5

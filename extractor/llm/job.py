@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from extractor.local.models import LocalModel
 from extractor.paper import digest
-from extractor.schema_tree import Schema
+from extractor.schema.tree import Schema
 
 OPENAI_URL = "https://api.openai.com/v1"
 MODES = ("schema", "tools", "json", "text")

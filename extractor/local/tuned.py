@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from extractor.resources import PACKAGE
-from extractor.schema import PaperFields
+from extractor.files.shipped import PACKAGE
+from extractor.schema.builtin import PaperFields
 
 BASE_REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BASE_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"

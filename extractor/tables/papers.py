@@ -6,10 +6,10 @@ from typing import Any
 
 from extractor.markup import plain
 from extractor.paper import Cell
-from extractor.records import Record
-from extractor.schema_tree import READ_BY_CODE, Node, Schema
-from extractor.tables import Table
+from extractor.records.record import Record
+from extractor.schema.tree import READ_BY_CODE, Node, Schema
 from extractor.tables.aliases import Aliases
+from extractor.tables.table import Table
 from extractor.tables.wording import bounded_figure, figure_in_full, title_of
 
 _DETAILS = {"Authors": "authors", "Year": "year", "Venue": "venue", "DOI": "doi", "Link": "url"}

@@ -8,10 +8,10 @@ from typing import Any
 from extractor.grounding.sentences import sentence_at, without_lead_in
 from extractor.markup import plain
 from extractor.paper import Cell
-from extractor.records import Record
-from extractor.tables import Table
+from extractor.records.record import Record
 from extractor.tables.aliases import Aliases
-from extractor.tables.benchmark_names import BenchmarkNames, look_alikes
+from extractor.tables.names import BenchmarkNames, look_alikes
+from extractor.tables.table import Table
 from extractor.tables.wording import (
     BOUNDS,
     bounded_figure,

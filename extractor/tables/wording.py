@@ -4,7 +4,7 @@ from typing import Any
 
 from extractor.grounding.sentences import proposal
 from extractor.markup import plain
-from extractor.records import Record
+from extractor.records.record import Record
 
 BOUNDS = {"up_to": "up to", "at_least": "at least", "below": "below", "about": "about"}
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from extractor.files.stored import json_line, parse_stored
 from extractor.llm.job import Deliver, Outcome
-from extractor.workspace.files import json_line, parse_stored
 
 
 @dataclass

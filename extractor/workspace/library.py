@@ -8,9 +8,9 @@ from datetime import date
 from difflib import SequenceMatcher
 from pathlib import Path, PurePath
 
+from extractor.files.stored import read_lines, write_lines
 from extractor.grounding.sentences import sentences
 from extractor.paper import Paper, digest
-from extractor.workspace.files import read_lines, write_lines
 
 _DETAILS = ("title", "authors", "year", "venue", "doi", "arxiv", "url", "collection")
 _PAPER_KEYS = [item.name for item in fields(Paper)]

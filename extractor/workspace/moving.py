@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from extractor.workspace import Settings, Workspace
+from extractor.workspace.folder import Settings, Workspace
 from extractor.workspace.library import Library
 
 

@@ -1,0 +1,251 @@
+"""The command line: arguments and printing only. Heavy imports wait until they are needed."""
+
+import dataclasses
+import errno
+import gc
+import io
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import extractor
+from extractor.cli import flags
+from extractor.errors import ExtractorError
+from extractor.options import Options
+
+DEFAULT = Path("extracted")
+INPUTS = "Files, folders, - for standard input, arxiv:QUERY, or arXiv ids and links."
+
+app = typer.Typer(
+    help="Turn research abstracts into a table you can trust.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _options(context: typer.Context) -> Options:
+    names = {field.name for field in dataclasses.fields(Options)}
+    return Options(**{name: value for name, value in context.params.items() if name in names})
+
+
+def _terminal() -> Any:
+    from extractor.cli.terminal import Terminal
+
+    return Terminal()
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(extractor.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _main_flags(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    inputs: Annotated[list[str] | None, typer.Argument(help=INPUTS, show_default=False)] = None,
+    workspace: flags.Workspace = DEFAULT,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    schema: flags.Schema = None,
+    prompt: flags.Prompt = None,
+    mode: flags.Mode = None,
+    column: flags.Column = None,
+    since: flags.Since = None,
+    concurrency: flags.Concurrency = None,
+    rpm: flags.Rpm = None,
+    patience: flags.Patience = 300,
+    limit: flags.Limit = None,
+    max_cost: flags.MaxCost = None,
+    dry_run: flags.DryRun = False,
+    batch: flags.Batch = False,
+    wait: flags.Wait = True,
+    engine: flags.Engine = "direct",
+) -> None:
+    """Add papers, extract those without an answer, write the tables."""
+    from extractor.cli.printing import print_result
+
+    with _terminal() as terminal:
+        options = _options(context)
+        result = extractor.run(inputs or [], options, workspace=workspace, listener=terminal)
+    print_result(result, options, workspace)
+    raise typer.Exit(0 if result.is_complete else 1)
+
+
+@app.command()
+def refresh(
+    context: typer.Context,
+    workspace: flags.Workspace = DEFAULT,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    mode: flags.Mode = None,
+    concurrency: flags.Concurrency = None,
+    rpm: flags.Rpm = None,
+    patience: flags.Patience = 300,
+    limit: flags.Limit = None,
+    max_cost: flags.MaxCost = None,
+    dry_run: flags.DryRun = False,
+    batch: flags.Batch = False,
+    wait: flags.Wait = True,
+    engine: flags.Engine = "direct",
+) -> None:
+    """Read the inputs again; extract new, revised and failed papers."""
+    from extractor.cli.printing import print_result
+
+    with _terminal() as terminal:
+        options = _options(context)
+        result = extractor.refresh(options, workspace=workspace, listener=terminal)
+    print_result(result, options, workspace, is_refresh=True)
+    raise typer.Exit(0 if result.is_complete else 1)
+
+
+@app.command()
+def read(
+    context: typer.Context,
+    inputs: Annotated[list[str], typer.Argument(help=INPUTS)],
+    column: flags.Column = None,
+    since: flags.Since = None,
+) -> None:
+    """Print the papers found as JSON Lines; no model, no workspace."""
+    from extractor.cli.printing import print_json
+
+    with _terminal() as terminal:
+        for paper in extractor.read(inputs, _options(context), listener=terminal):
+            print_json(dataclasses.asdict(paper))
+    raise typer.Exit(1 if terminal.has_warned else 0)
+
+
+@app.command()
+def export(
+    file: Annotated[str, typer.Argument(help="A .xlsx, .csv, .jsonl, .md or .tex file, or -.")],
+    workspace: flags.Workspace = DEFAULT,
+    table: Annotated[str, typer.Option(help="papers, results, benchmarks or matrix.")] = "papers",
+    form: Annotated[str | None, typer.Option("--format", help="csv, jsonl, md or tex.")] = None,
+    columns: Annotated[str | None, typer.Option(help="These columns, with commas between.")] = None,
+    task: Annotated[str | None, typer.Option(help="Papers with these words in the task.")] = None,
+    benchmark: Annotated[str | None, typer.Option(help="Papers on this benchmark.")] = None,
+    collection: Annotated[str | None, typer.Option(help="Papers in this collection.")] = None,
+    since: Annotated[str | None, typer.Option(help="Papers added on or after this date.")] = None,
+    where: Annotated[list[str] | None, typer.Option(help="Papers with COLUMN=VALUE.")] = None,
+) -> None:
+    """Write one table to a file; no model."""
+    from extractor.pipeline import export as exporting
+    from extractor.workspace.folder import Workspace
+
+    wanted = extractor.Filter(
+        task=task, benchmark=benchmark, collection=collection, since=since, where=where or ()
+    )
+    exporting.export(Workspace(workspace), table.lower(), wanted, file, form, columns, _terminal())
+
+
+@app.command()
+def status(workspace: flags.Workspace = DEFAULT) -> None:
+    """Counts, spend, sources and failures."""
+    from extractor.cli.printing import print_status
+    from extractor.workspace.folder import Workspace
+    from extractor.workspace.view import View
+
+    print_status(View.of(Workspace(workspace)))
+
+
+@app.command()
+def show(
+    paper: Annotated[str, typer.Argument(metavar="ID", help="Its id, arXiv id or DOI.")],
+    workspace: flags.Workspace = DEFAULT,
+) -> None:
+    """One paper, with its evidence."""
+    from extractor.cli.printing import print_paper
+    from extractor.pipeline.edit import find_paper
+    from extractor.workspace.folder import Workspace
+    from extractor.workspace.view import View
+
+    view = View.of(Workspace(workspace))
+    print_paper(view, find_paper(view.library, paper).paper.id)
+
+
+@app.command()
+def forget(
+    names: Annotated[list[str], typer.Argument(help="Paper ids, files, folders or queries.")],
+    workspace: flags.Workspace = DEFAULT,
+    undo: Annotated[bool, typer.Option("--undo", help="Bring forgotten papers back.")] = False,
+) -> None:
+    """Take papers or sources out of the tables."""
+    from extractor.pipeline import edit as editing
+    from extractor.workspace.folder import Workspace
+
+    editing.forget(Workspace(workspace), names, undo, _terminal())
+
+
+@app.command()
+def undo(
+    paper: Annotated[str, typer.Argument(metavar="ID", help="The paper.")],
+    column: Annotated[str | None, typer.Argument(help="One column; else all its edits.")] = None,
+    workspace: flags.Workspace = DEFAULT,
+) -> None:
+    """Take back edits made in the workbook."""
+    from extractor.pipeline import edit as editing
+    from extractor.workspace.folder import Workspace
+
+    editing.undo(Workspace(workspace), paper, column, _terminal())
+
+
+@app.command("eval")
+def evaluate(
+    context: typer.Context,
+    labelled: Annotated[Path, typer.Argument(help="Labelled abstracts, as JSON Lines.")],
+    workspace: flags.Workspace = DEFAULT,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    prompt: flags.Prompt = None,
+    mode: flags.Mode = None,
+    concurrency: flags.Concurrency = None,
+    rpm: flags.Rpm = None,
+    limit: flags.Limit = None,
+    max_cost: flags.MaxCost = None,
+    misses: Annotated[bool, typer.Option("--misses", help="List every disagreement.")] = False,
+) -> None:
+    """Score a model against labelled abstracts."""
+    from extractor.cli.printing import print_evaluation
+    from extractor.evaluation import run as evaluation
+    from extractor.workspace.folder import Workspace
+
+    with _terminal() as terminal:
+        result = evaluation.evaluate(labelled, Workspace(workspace), _options(context), terminal)
+    print_evaluation(result, misses)
+    raise typer.Exit(1 if result.unanswered else 0)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would get the ANSI code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    gc.set_threshold(50_000)  # most of what we make lives to the end; scanning it is wasted time
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="extractor")
+    except ExtractorError as error:
+        _terminal().fail(str(error))
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        advice = (
+            " Free some space and run again; what arrived is saved."
+            if error.errno == errno.ENOSPC
+            else ""
+        )
+        _terminal().fail(f"{place}{error.strerror or error}.{advice}")

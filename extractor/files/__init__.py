@@ -1,0 +1,1 @@
+"""Files as such: decoding them, storing them safely, and finding those that we ship."""

@@ -1,0 +1,177 @@
+"""Checking an answer against its abstract. Pure functions: no model, no files."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from extractor.grounding.bounds import read_bound
+from extractor.grounding.figures import Reading, find_figure, is_fraction, read_figures
+from extractor.grounding.names import NameFinder
+from extractor.grounding.phrases import keeps_its_numbers, shares_most_words
+from extractor.grounding.sentences import code_link
+from extractor.markup import PlainText, Span, plain
+from extractor.schema.tree import READ_BY_CODE, Node, Schema
+
+NOT_FOUND = "not in the abstract"
+FRACTION = "a fraction, which has no single value"
+FROM_THE_PROMPT = "copied from the prompt's example"
+
+
+@dataclass
+class Grounded:
+    fields: dict[str, Any] = field(default_factory=dict)
+    evidence: dict[str, list[int]] = field(default_factory=dict)
+    dropped: list[dict[str, str]] = field(default_factory=list)
+
+
+def ground(answer: dict[str, Any], abstract: str, schema: Schema, prompt: str = "") -> Grounded:
+    """Keep what the abstract holds, with its place; list the rest as dropped."""
+    walk = _Walk(abstract, prompt)
+    result = walk.result
+    result.fields = walk.fields(schema.fields, answer, "") or {}
+    if schema.has_paper_fields:
+        link = code_link(abstract)
+        result.fields["code_url"] = link[0] if link else None
+        if link:
+            result.evidence["code_url"] = list(link[1])
+    return result
+
+
+def _distance(a: Span, b: Span) -> int:
+    return max(a[0] - b[1], b[0] - a[1], 0)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+class _Walk:
+    def __init__(self, abstract: str, prompt: str) -> None:
+        self.prompt = prompt
+        self.plain = PlainText(abstract)
+        self.names = NameFinder(self.plain.text)
+        self.result = Grounded()
+        self.taken: dict[int, list[dict[str, Any]]] = {}  # who claimed the figure at each place
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        return read_figures(self.plain.text)
+
+    def fields(
+        self, nodes: tuple[Node, ...], answer: dict[str, Any], prefix: str
+    ) -> dict[str, Any] | None:
+        """One object; None where a nested one loses the figure or name that it is about."""
+        figure = next((node for node in nodes if node.type == "figure"), None)
+        reading = self.pick_figure(figure, nodes, answer, prefix) if figure else None
+        if figure and not reading and prefix:
+            return None
+        kept: dict[str, Any] = {}
+        for node in nodes:
+            path, value = prefix + node.name, answer.get(node.name)
+            if node is figure:
+                kept[node.name] = self.quote(reading.span, path) if reading else None
+                kept |= self.numbers(reading) if reading else dict.fromkeys(READ_BY_CODE)
+            elif node.many:
+                kept[node.name] = self.items(node, _as_list(value), path, reading)
+            else:
+                kept[node.name] = self.value(node, value, path, reading)
+                is_subject = prefix and not figure and node is nodes[0] and node.type == "name"
+                if is_subject and kept[node.name] is None:
+                    return None
+        return kept
+
+    def items(self, node: Node, values: list[Any], path: str, near: Reading | None) -> list[Any]:
+        kept: list[Any] = []
+        for value in values:
+            place = f"{path}.{len(kept)}"
+            item = self.value(node, value, place, near)
+            if item is not None and (node.figure or item not in kept):
+                kept.append(item)
+            else:
+                for key in [
+                    key for key in self.result.evidence if f"{key}.".startswith(f"{place}.")
+                ]:
+                    del self.result.evidence[key]
+        return kept
+
+    def value(self, node: Node, value: Any, path: str, near: Reading | None) -> Any:
+        # An answer made under an earlier schema can hold anything, hence the type checks.
+        if node.type == "fields":
+            return self.fields(node.fields, value, f"{path}.") if isinstance(value, dict) else None
+        if isinstance(value, dict | list) or value is None or value == "":
+            return None
+        if node.type == "number" and not self.holds_numbers(str(value)):
+            self.drop(path, str(value), NOT_FOUND)
+            return None
+        if node.type not in ("name", "phrase"):
+            return value
+        value = str(value)
+        whole = self.names.find(value)
+        spans = whole or self.names.find_abbreviated(value)
+        if not spans:
+            fault = self.fault_as_paraphrase(value) if node.type == "phrase" else NOT_FOUND
+            if fault:
+                self.drop(path, value, fault)
+            return None if fault else value
+        span = min(spans, key=lambda span: _distance(span, near.span)) if near else spans[0]
+        quoted = self.quote(span, path)
+        return quoted if whole else value
+
+    def fault_as_paraphrase(self, phrase: str) -> str | None:
+        if not keeps_its_numbers(plain(phrase), self.plain.text):
+            return NOT_FOUND
+        is_example = f'"{phrase.lower()}"' in self.prompt.lower()
+        if is_example and not shares_most_words(phrase, self.plain.text):
+            return FROM_THE_PROMPT
+        return None
+
+    def holds_numbers(self, text: str) -> bool:
+        """Whether each number in `text` is in the abstract too."""
+        wanted = {reading.value for reading in read_figures(plain(text))}
+        return not wanted or wanted <= {n for r in self.readings for n in (r.value, r.high)}
+
+    def pick_figure(
+        self, figure: Node, nodes: tuple[Node, ...], answer: dict[str, Any], prefix: str
+    ) -> Reading | None:
+        claimed = answer.get(figure.name)
+        if not claimed or not isinstance(claimed, str):
+            return None
+        if is_fraction(claimed):
+            self.drop(prefix + figure.name, claimed, FRACTION)
+            return None
+        found = find_figure(claimed, self.plain.text, self.readings)
+        # One place can serve two claims that differ: "5% on both A and B".
+        open_places = [r for r in found if r.start not in self.taken] or [
+            r for r in found if answer not in self.taken[r.start]
+        ]
+        if not open_places:
+            self.drop(prefix + figure.name, claimed, "repeated" if found else NOT_FOUND)
+            return None
+        reading = open_places[0]
+        if len(open_places) > 1:
+            clues = [
+                spans
+                for node in nodes
+                if node.type in ("name", "phrase")
+                for value in _as_list(answer.get(node.name))
+                if (spans := self.names.find(str(value)))
+            ]
+            reading = min(
+                open_places,
+                key=lambda r: sum(min(_distance(r.span, s) for s in spans) for spans in clues),
+            )
+        self.taken.setdefault(reading.start, []).append(answer)
+        return reading
+
+    def numbers(self, reading: Reading) -> dict[str, Any]:
+        bound = read_bound(self.plain.text, reading)
+        return {"value": reading.value, "high": reading.high, "unit": reading.unit, "bound": bound}
+
+    def quote(self, span: Span, path: str) -> str:
+        start, end = self.plain.raw_span(span)
+        self.result.evidence[path] = [start, end]
+        return self.plain.raw[start:end]
+
+    def drop(self, path: str, value: str, reason: str) -> None:
+        names = [part for part in path.split(".") if not part.isdigit()]
+        self.result.dropped.append({"field": names[0], "value": value, "reason": reason})

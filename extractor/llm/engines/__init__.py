@@ -1,0 +1,1 @@
+"""The ways to get answers: direct requests, the Batch API, and Ray."""

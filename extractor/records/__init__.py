@@ -1,0 +1,1 @@
+"""A paper's record: its grounded answer, with people's corrections applied."""

@@ -1,0 +1,1 @@
+"""What the model is asked for: the fields, their types, and the prompt."""

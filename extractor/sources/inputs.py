@@ -1,0 +1,154 @@
+"""Reading papers from files, folders, standard input and arXiv."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from extractor.errors import ExtractorError
+from extractor.paper import Paper, arxiv_id
+from extractor.sources.common import Items, NotAPaperListError, Notice, clean
+from extractor.sources.formats import read_file
+
+STDIN = "-"
+ARXIV = "arxiv:"
+
+
+@dataclass(frozen=True)
+class Input:
+    """`source` is an absolute path, `arxiv:...` or `-`."""
+
+    source: str
+    column: str | None = None
+    since: str | None = None
+
+
+def source_name(typed: str | Path) -> str:
+    text = str(typed)
+    if text == STDIN:
+        return text
+    if not os.path.exists(text):
+        if text.lower().startswith(ARXIV):
+            return ARXIV + text[len(ARXIV) :].strip()
+        if bare := arxiv_id(text):
+            return ARXIV + bare
+    return os.path.realpath(os.path.expanduser(text))
+
+
+def parse_inputs(typed: list[str | Path], column: str | None, since: str | None) -> list[Input]:
+    sources = list(dict.fromkeys(map(source_name, typed)))
+    if since and not any(source.startswith(ARXIV) for source in sources):
+        raise ExtractorError("--since goes with an arXiv query, such as arxiv:cat:cs.CL")
+    # Ids go in one request, as arXiv allows only one every three seconds.
+    ids = [s.removeprefix(ARXIV) for s in sources if s.startswith(ARXIV) and arxiv_id(s)]
+    sources = [source for source in sources if not arxiv_id(source)]
+    sources += [ARXIV + ",".join(ids[n : n + 200]) for n in range(0, len(ids), 200)]
+    day = parse_date(since, "--since")
+    return [
+        Input(source, since=day) if source.startswith(ARXIV) else Input(source, column)
+        for source in sources
+    ]
+
+
+def parse_date(text: str | None, flag: str) -> str | None:
+    try:
+        return date.fromisoformat(text).isoformat() if text else None
+    except ValueError:
+        raise ExtractorError(f"{flag} takes a date such as 2026-01-31, not '{text}'.") from None
+
+
+def read_input(given: Input) -> Items:
+    """The papers, and notices of what was not read. Raises where nothing could be."""
+    source = given.source
+    if source.startswith(ARXIV):
+        from extractor.sources.remote.arxiv import read_arxiv
+
+        yield from _labelled(read_arxiv(source.removeprefix(ARXIV), given.since), source)
+    elif is_workspace(Path(source)):
+        raise ExtractorError(f"{shown(source)} is a workspace, not an input: name it with -w.")
+    elif os.path.isdir(source):
+        for path in _files_in(Path(source)):
+            try:
+                yield from _labelled(_read_path(path, given.column, in_folder=True), str(path))
+            except NotAPaperListError as error:
+                yield Notice(f"skipped {error}", is_problem=False)
+            except ExtractorError as error:
+                yield Notice(str(error))
+    elif source == STDIN:
+        yield from _labelled(_read_stdin(given.column), source)
+    else:
+        yield from _labelled(_read_path(Path(source), given.column, in_folder=False), source)
+
+
+def shown(source: str) -> str:
+    """A source as short as it can be typed from here."""
+    if source == STDIN:
+        return "standard input"
+    return clean(source.removeprefix(os.getcwd() + os.sep))
+
+
+def _labelled(items: Items, source: str) -> Items:
+    """Name the source on every paper and message. An error midway keeps what came before it."""
+    count = 0
+    try:
+        for item in items:
+            count += 1
+            if isinstance(item, Paper):
+                item.source = source
+                yield item
+            else:
+                yield replace(item, message=f"{shown(source)}: {item.message}")
+    except (ExtractorError, OSError) as error:
+        message = f"{shown(source)}: {getattr(error, 'strerror', None) or error}"
+        if not count:
+            kind = type(error) if isinstance(error, NotAPaperListError) else ExtractorError
+            raise kind(message) from error
+        yield Notice(f"{message}; the rest was not read")
+    else:
+        if not count:
+            yield Notice(f"{shown(source)}: holds no papers", is_problem=False)
+
+
+def _read_path(path: Path, column: str | None, in_folder: bool) -> Items:
+    if not path.exists():
+        raise ExtractorError("no such file or folder")
+    if in_folder and not path.is_file():
+        raise NotAPaperListError("not a regular file")
+    with path.open("rb") as file, tempfile.SpooledTemporaryFile() as copy:
+        if not file.seekable():  # a pipe
+            shutil.copyfileobj(file, copy)
+            copy.seek(0)
+        yield from read_file(file if file.seekable() else copy, path.name, column, in_folder)
+
+
+def _read_stdin(column: str | None) -> Items:
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(sys.stdin.buffer, copy)
+        copy.seek(0)
+        yield from read_file(copy, "", column, in_folder=False)
+
+
+def is_workspace(folder: Path) -> bool:
+    for path in (folder / "library.jsonl", folder / "cache.jsonl"):
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(10) == b'{"format":':
+                    return True
+    return (folder / "library.jsonl").exists() and (folder / "aliases.txt").exists()  # an empty one
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    """In a fixed order, without hidden files, Office's lock files, or any workspace."""
+    if is_workspace(folder):
+        return
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$")):
+            continue
+        if not path.is_dir():
+            yield path
+        elif not path.is_symlink():
+            yield from _files_in(path)

@@ -1,0 +1,1 @@
+"""Papers from services on the network."""

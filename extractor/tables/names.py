@@ -1,0 +1,89 @@
+"""Which benchmark names mean the same benchmark, and which only look as if they might."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from extractor.markup import plain
+from extractor.records.record import Record
+from extractor.tables.aliases import Aliases, name_key
+
+_WELL_KNOWN = {
+    "COCO": ["MS COCO", "Microsoft COCO"],
+    "ImageNet": ["ImageNet-1K", "ILSVRC 2012"],
+    "PASCAL VOC": ["VOC"],
+    "SQuAD": ["Stanford Question Answering Dataset"],
+    "Natural Questions": ["NQ"],
+    "Penn Treebank": ["PTB"],
+    "WikiTableQuestions": ["WikiTQ"],
+    "BIG-Bench Hard": ["BBH"],
+    "Waymo Open Dataset": ["Waymo"],
+    "AIME 2024": ["AIME24"],
+    "AIME 2025": ["AIME25"],
+}
+_KNOWN = {name_key(a): name for name, others in _WELL_KNOWN.items() for a in (name, *others)}
+_WITH_BRACKETS = re.compile(r"(.+?) ?\(([^()]+)\)")
+MOST_SUGGESTIONS = 5
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    letters = iter(long.lower())
+    initials = [letter for letter in short.lower() if letter.isalpha()]
+    is_acronym = sum(map(str.isupper, short)) > 1 and " " in long and len(short) < len(long)
+    return is_acronym and all(letter in letters for letter in initials)
+
+
+def short_form(name: str, abstract: str) -> str:
+    """The acronym that this abstract gives for `name`, else the name."""
+    name = plain(name)
+    if " " not in name:
+        return name
+    if both := _WITH_BRACKETS.fullmatch(name):
+        short, long = sorted(both.groups(), key=len)
+        return short if _abbreviates(short, long) else name
+    before, found, after = plain(abstract).partition(name)
+    following = re.match(r"(?: [a-zA-Z]+)? ?\(([^()]{2,25})\)", after)
+    preceding = re.search(r"(\S+) ?\($", before[-40:]) if after.startswith(")") else None
+    match = (following or preceding) if found else None
+    return match[1] if match and _abbreviates(match[1], name) else name
+
+
+class BenchmarkNames:
+    """Gives each benchmark one name: the user's, a well-known one, or the commonest spelling."""
+
+    def __init__(self, records: Iterable[Record], aliases: Aliases) -> None:
+        self.aliases = aliases
+        spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        for record in records:
+            for entry in (record["fields"] or {}).get("benchmarks") or []:
+                name = short_form(entry["name"], record["abstract"])
+                spellings[name_key(name)][name] += 1
+        self.usual = {
+            key: min((-count, len(name), name) for name, count in counts.items())[2]
+            for key, counts in spellings.items()
+        }
+
+    def of(self, name: str, abstract: str = "") -> str:
+        short = short_form(name, abstract)
+        key = name_key(short)
+        own = self.aliases.find("benchmarks", plain(name)) or self.aliases.find("benchmarks", short)
+        usual = _KNOWN.get(key) or self.usual.setdefault(key, short)
+        return own or self.aliases.find("benchmarks", usual) or usual
+
+
+def look_alikes(names: list[str]) -> dict[str, list[str]]:
+    """Names that differ only in a version, a size, a sign or one letter. Never merged."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    clues = {}
+    for name in names:
+        key = name_key(name)
+        stem = re.sub(r"(?:v?[\d.]+[km]?|[+*])+$", "", key)
+        typos = {key[:n] + key[n + 1 :] for n in range(2, len(key))} if len(key) > 8 else set()
+        clues[name] = sorted({stem or key, key} | typos)
+        for clue in clues[name]:
+            groups[clue].append(name)
+    near = {
+        name: dict.fromkeys(o for clue in clues[name] for o in groups[clue][:9] if o != name)
+        for name in names
+    }
+    return {name: list(others)[:MOST_SUGGESTIONS] for name, others in near.items()}

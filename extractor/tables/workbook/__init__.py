@@ -1,0 +1,1 @@
+"""papers.xlsx, there and back."""

@@ -1,0 +1,62 @@
+"""report.html: one file, with its data inside. The page builds itself with textContent only."""
+
+import json
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from extractor.records.record import Record
+from extractor.tables.select import Tables
+from extractor.tables.table import Table
+
+_FOLDER = Path(__file__).with_name("page")
+CHART_BARS = 12
+
+
+def report_html(tables: Tables, built: dict[str, Table]) -> str:
+    papers = built["papers"]
+    benchmarks = {paper.record["id"]: list(paper.roles) for paper in tables.surveyed}
+    counts = Counter(name for names in benchmarks.values() for name in names)
+    hidden = papers.columns.index("Abstract")
+    matrix = built.get("matrix")
+    data = {
+        "columns": papers.columns[:hidden] + papers.columns[hidden + 1 :],
+        "brief": [name for name in papers.brief if name not in ("Status", "Edited")],
+        "papers": [
+            {
+                "cells": row[:hidden] + row[hidden + 1 :],
+                "status": record["status"],
+                "isNew": record["new"],
+                "benchmarks": benchmarks.get(record["id"], []),
+                "pieces": _pieces(record),
+                "dropped": record["dropped"],
+            }
+            for record, row in zip(tables.records, papers.rows, strict=True)
+        ],
+        "benchmarks": counts.most_common(),
+        "bars": CHART_BARS,
+        "matrix": matrix and {"columns": matrix.columns, "rows": matrix.rows, "note": matrix.note},
+    }
+    # With no "<" left, nothing in the data can end its script element.
+    embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    page = (_FOLDER / "report.html").read_text(encoding="utf-8")
+    page = page.replace("/*STYLE*/", (_FOLDER / "report.css").read_text(encoding="utf-8"))
+    page = page.replace("/*SCRIPT*/", (_FOLDER / "report.js").read_text(encoding="utf-8"))
+    return page.replace("/*DATA*/", embedded)
+
+
+def _pieces(record: Record) -> list[Any]:
+    """The abstract, cut where evidence starts and ends: text, or [text, field].
+
+    Cut here because JavaScript counts characters differently.
+    """
+    text = record["abstract"]
+    spans = sorted(record["evidence"].items(), key=lambda item: item[1][1] - item[1][0])
+    cuts = sorted({0, len(text), *(place for _, span in spans for place in span)})
+    pieces: list[Any] = []
+    for start, end in pairwise(cuts):
+        path = next((path for path, (a, b) in spans if a <= start and end <= b), None)
+        field = path and ".".join(part for part in path.split(".") if not part.isdigit())
+        pieces.append([text[start:end], field] if field else text[start:end])
+    return pieces
