@@ -3,12 +3,28 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from extractor.errors import ExtractorError
+from extractor.options import Listener, Options
+
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from extractor.api import extract, extract_async, load_records, read, refresh, run, table
-    from extractor.errors import ExtractorError
-    from extractor.options import Listener, Options
+    from extractor.api import (
+        evaluate,
+        export,
+        extract,
+        extract_async,
+        forget,
+        load_records,
+        merge,
+        read,
+        refresh,
+        run,
+        show,
+        status,
+        table,
+        undo,
+    )
     from extractor.paper import Paper
     from extractor.pipeline.run import Result
     from extractor.records.record import Record
@@ -27,13 +43,20 @@ __all__ = [
     "Phrase",
     "Record",
     "Result",
+    "evaluate",
+    "export",
     "extract",
     "extract_async",
+    "forget",
     "load_records",
+    "merge",
     "read",
     "refresh",
     "run",
+    "show",
+    "status",
     "table",
+    "undo",
 ]
 
 
@@ -41,7 +64,5 @@ def __getattr__(name: str) -> Any:
     """Imported on first use, so that `extractor --help` stays quick."""
     if name not in __all__:
         raise AttributeError(f"module 'extractor' has no attribute '{name}'")
-    modules = (
-        import_module(f"extractor.{module}") for module in ("options", "schema.builtin", "api")
-    )
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    is_for_schemas = name in ("Figure", "Name", "PaperFields", "Phrase")
+    return getattr(import_module(".schema.builtin" if is_for_schemas else ".api", __name__), name)

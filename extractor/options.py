@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+DEFAULT_WORKSPACE = "extracted"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -19,6 +21,7 @@ class Options:
     prompt: str | Path | None = None
     mode: str | None = None
     column: str | None = None
+    encoding: str | None = None
     since: str | None = None
     concurrency: int | None = None
     rpm: float | None = None
@@ -48,5 +51,5 @@ class Listener:
         """`cost` is in USD so far; None where the price is unknown."""
 
     def should_stop(self) -> bool:
-        """Polled during extraction: True ends the run as Ctrl-C does."""
+        """Polled during extraction: True ends the run as Ctrl-C does, with KeyboardInterrupt."""
         return False

@@ -1,10 +1,6 @@
-import json
 import os
 import socket
-import subprocess
 import sys
-import time
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -13,9 +9,8 @@ from hypothesis import settings
 from extractor.cli import main
 from extractor.local.models import TUNED
 from extractor.local.weights import gguf_file
-from tests.scripted import Server, abstract
-
-ROOT = Path(__file__).parent.parent
+from tests.helpers import papers
+from tests.scripted import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -62,53 +57,28 @@ class Ran(NamedTuple):
     err: str
 
 
-@pytest.fixture
-def cli(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["extractor", *map(str, arguments)])
+class CommandLine:
+    def __init__(self, monkeypatch, capsys):
+        self.monkeypatch, self.capsys = monkeypatch, capsys
+
+    def __call__(self, *arguments):
+        self.monkeypatch.setattr(sys, "argv", ["extractor", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             main()
-        return Ran(stop.value.code, *capsys.readouterr())
+        return Ran(stop.value.code, *self.capsys.readouterr())
 
-    return run
-
-
-def spawn(*arguments, **options):
-    """The command as a process of its own, for tests that kill it."""
-    command = [sys.executable, "-m", "extractor", *map(str, arguments)]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    return subprocess.Popen(command, **pipes, **options)
+    def ok(self, *arguments):
+        ran = self(*arguments)
+        assert ran.code == 0, ran.err
+        return ran
 
 
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    return CommandLine(monkeypatch, capsys)
 
 
-def write(name, text):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return name
-
-
-def write_rows(name, rows):
-    return write(name, "".join(json.dumps(row) + "\n" for row in rows))
-
-
-def papers(count, name="papers.jsonl"):
-    return write_rows(name, ({"id": f"p{n}", "abstract": abstract(n)} for n in range(count)))
-
-
-def read_rows(name):
-    path = Path(name)
-    return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
-
-
-def records(workspace="extracted"):
-    return {row["id"]: row for row in read_rows(f"{workspace}/records.jsonl")}
-
-
-def statuses():
-    return [record["status"] for record in records().values()]
+@pytest.fixture
+def started(cli, server):
+    """A workspace of the papers p0 to p3."""
+    cli.ok("run", papers(4), *server.flags)

@@ -7,7 +7,7 @@ import pytest
 
 import extractor
 from extractor import Options
-from tests.conftest import papers, read_rows
+from tests.helpers import papers, read_rows
 from tests.scripted import MODEL, abstract
 
 
@@ -23,7 +23,8 @@ def methods(records):
 def test_the_public_names():
     names = (
         "ExtractorError Figure Filter Listener Name Options Paper PaperFields Phrase Record Result "
-        "extract extract_async load_records read refresh run table"
+        "evaluate export extract extract_async forget load_records merge read refresh run show "
+        "status table undo"
     )
     assert extractor.__all__ == names.split()
     assert all(getattr(extractor, name) for name in extractor.__all__)

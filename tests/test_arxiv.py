@@ -6,7 +6,7 @@ from aiohttp import web
 
 import extractor
 from extractor.sources.remote import arxiv
-from tests.conftest import records
+from tests.helpers import records
 from tests.samples import atom
 from tests.scripted import Server, abstract
 

@@ -7,7 +7,7 @@ from aiohttp import web
 from openai.types import Batch, FileObject
 from openai.types.chat import ChatCompletion
 
-from tests.conftest import papers, read_rows, records, spawn, statuses
+from tests.helpers import papers, read_rows, records, spawn, statuses
 from tests.scripted import DROP, Server, asked, completion, error, good
 
 
@@ -88,7 +88,7 @@ def test_a_batch_gives_the_direct_engine_its_requests_and_records_at_half_price(
     monkeypatch.setattr("extractor.llm.engines.batch.MOST_REQUESTS", 2)
     assert cli("run", papers(5), "--batch", *batches.flags).code == 0
     assert (len(batches.batches), batches.requests) == (3, [])
-    cli("run", "papers.jsonl", "-w", "direct", *batches.flags)
+    cli.ok("run", "papers.jsonl", "-w", "direct", *batches.flags)
     assert records() == records("direct")
     assert batches.files["file-0"][0]["body"] == batches.requests[0]
     half, whole = (read_rows(f"{name}/cache.jsonl")[0]["cost"] for name in ("extracted", "direct"))
@@ -129,7 +129,7 @@ def test_a_refused_upload_is_one_line_and_blocks_nothing(cli, batches):
 
 
 def test_max_cost_limits_what_is_submitted(cli, batches):
-    cli("run", papers(20), "--batch", "--max-cost", 0.003, *batches.flags)
+    assert cli("run", papers(20), "--batch", "--max-cost", 0.003, *batches.flags).code == 1
     assert 0 < batches.submitted.total() == statuses().count("ok") < 6
 
 
@@ -157,7 +157,7 @@ def test_a_kill_at_any_step_loses_nothing_and_submits_nothing_twice(cli, batches
     process = spawn("run", papers(4), "--batch", *batches.flags)
     process.communicate()
     assert killed.wait(10)
-    cli("run", "--batch")
+    assert cli("run", "--batch").code == 1
     assert statuses() == ["pending", "ok", "ok", "ok"]
     assert [n for text, n in batches.submitted.items() if "Net0 " not in text] == [1, 1, 1]
     assert sum(row["status"] == "ok" for row in read_rows("extracted/cache.jsonl")) == 3
@@ -168,7 +168,7 @@ def test_a_kill_between_upload_and_submission(cli, batches, monkeypatch):
         raise SystemExit(137)
 
     with monkeypatch.context() as patch:
-        patch.setattr("extractor.llm.engines.batch.Batches._create_once", killed)
+        patch.setattr("extractor.llm.engines.batch._Batches._create_once", killed)
         assert cli("run", papers(2), "--batch", *batches.flags).code == 137
     assert cli("run", "--batch").code == 0
     assert batches.submitted.total() == 2

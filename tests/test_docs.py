@@ -10,9 +10,9 @@ import typer
 import extractor
 from extractor.cli.app import app
 from extractor.tables.aliases import Aliases
-from tests.conftest import ROOT, write
+from tests.helpers import ROOT, write
 from tests.scripted import MODEL, abstract, answer_to, asked, completion
-from tests.test_workbook import editing
+from tests.sheets import editing
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)

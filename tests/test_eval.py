@@ -1,7 +1,8 @@
 from pathlib import Path
 
+from extractor.evaluation.labels import Labels
 from extractor.evaluation.scoring import Scores
-from tests.conftest import write_rows
+from tests.helpers import write_rows
 from tests.scripted import abstract
 
 
@@ -41,6 +42,8 @@ def test_bad_labels_are_named_before_any_request(cli, server):
 def test_accepted_wordings_count_and_no_answer_is_not_a_right_none():
     labels = {"task": ["question answering"], "kind": ["theory"], "method": ["LF", "Long Form"]}
     scores = Scores()
-    scores.add("a", labels, {"task": "open question answering", "method_name": "Long-Form (L)"})
-    scores.add("b", labels | {"method": []}, {})
+    scores.add(
+        "a", Labels(**labels), {"task": "open question answering", "method_name": "Long-Form (L)"}
+    )
+    scores.add("b", Labels(**labels | {"method": []}), {})
     assert (scores.tallies["task"].right, scores.tallies["method"].right) == (1, 1)

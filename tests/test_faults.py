@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from tests.conftest import papers, read_rows, records, statuses, write_rows
+from tests.helpers import papers, read_rows, records, statuses, write_rows
 from tests.scripted import DROP, Server, abstract, answer_to, asked, completion, error
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 ANSWER = json.dumps(answer_to(abstract(0)))
 
-PASSING = {
+TRANSIENT = {
     "429": lambda: error(429, code="rate_limit_exceeded", headers={"Retry-After": "0"}),
     "500": lambda: error(500),
     "503": lambda: web.Response(status=503, text="<html>busy</html>"),
@@ -25,27 +25,28 @@ PASSING = {
 }
 
 
-@pytest.mark.parametrize("fault", PASSING)
-def test_a_passing_fault_is_waited_out(cli, server, fault):
-    server.replies(None, *(PASSING[fault]() for _ in range(6)))
+@pytest.mark.parametrize("fault", TRANSIENT)
+def test_a_transient_fault_is_waited_out(cli, server, fault):
+    server.replies(None, *(TRANSIENT[fault]() for _ in range(6)))
     assert cli("run", papers(2), *server.flags).code == 0
     assert len(server.requests) == 8
 
 
 def test_a_timeout_is_tried_again(cli, server, monkeypatch):
     monkeypatch.setattr("extractor.llm.transport.LOOPBACK_TIMEOUT", 0.3)
-    server.script = lambda body: asyncio.sleep(60) if len(server.requests) == 1 else None
-    assert cli("run", papers(1), *server.flags).code == 0
+    server.script = lambda body: asyncio.sleep(5) if len(server.requests) == 1 else None
+    cli.ok("run", papers(1), *server.flags)
+    assert len(server.requests) == 2
 
 
 def test_retry_after_holds_everyone_back(cli, server):
     server.replies(None, error(429, headers={"Retry-After": "1.2"}))
-    cli("run", papers(4), "--concurrency", 2, "--rpm", 300, *server.flags)
+    cli.ok("run", papers(4), "--concurrency", 2, "--rpm", 300, *server.flags)
     assert server.times[-2] - server.times[1] >= 1.2
 
 
 def test_3000_papers_with_a_third_of_requests_failing(cli, server):
-    dice, faults = random.Random(0), list(PASSING.values())
+    dice, faults = random.Random(0), list(TRANSIENT.values())
     server.script = lambda body: dice.choice(faults)() if dice.random() < 1 / 3 else None
     assert cli("run", papers(3000), *server.flags).code == 0
     names = [record["fields"]["method_name"] for record in records().values()]
@@ -138,7 +139,7 @@ def test_a_malformed_answer_is_asked_again_with_the_reason(cli, server):
 
 def test_cut_off_and_malformed_answers_share_four_requests(cli, server):
     server.script = lambda body: completion("{", "length" if len(server.requests) % 2 else "stop")
-    cli("run", papers(1), *server.flags)
+    assert cli("run", papers(1), *server.flags).code == 1
     assert [body["max_tokens"] for body in server.requests] == [2048, 8192, 8192, 16384]
 
 
@@ -153,7 +154,7 @@ def test_cut_off_and_malformed_answers_share_four_requests(cli, server):
 )
 def test_an_untidy_answer_costs_no_second_request(cli, server, reply):
     server.replies(reply)
-    cli("run", papers(1), *server.flags)
+    cli.ok("run", papers(1), *server.flags)
     assert (records()["p0"]["fields"]["method_name"], len(server.requests)) == ("Net0", 1)
 
 
@@ -162,7 +163,7 @@ def test_an_untidy_answer_costs_no_second_request(cli, server, reply):
 )
 def test_latex_that_the_model_did_not_escape(cli, server, name):
     server.replies(completion(ANSWER.replace("Net0", name)))
-    cli(
+    cli.ok(
         "run",
         write_rows("in.jsonl", [{"id": "a", "abstract": f"We propose {name}."}]),
         *server.flags,
@@ -172,7 +173,8 @@ def test_latex_that_the_model_did_not_escape(cli, server, name):
 
 def test_a_server_that_silently_cuts_the_prompt_is_noticed(cli, server):
     server.replies(completion(ANSWER, tokens=(4096, 50)))
-    cli("run", write_rows("in.jsonl", [{"id": "a", "abstract": abstract(0) * 400}]), *server.flags)
+    write_rows("in.jsonl", [{"id": "a", "abstract": abstract(0) * 400}])
+    assert cli("run", "in.jsonl", *server.flags).code == 1
     assert "only part" in records()["a"]["error"]
 
 

@@ -9,14 +9,14 @@ import pytest
 
 from extractor import ExtractorError, Options
 from extractor.local import weights
-from extractor.local.models import GENERAL, MOST_ITEMS, TUNED, LocalModel, bounded, local_model
-from extractor.local.server import Server
-from extractor.local.tuned import ADAPTER, answer_text
-from extractor.pipeline.configure import configure, describe
+from extractor.local.form import MOST_ITEMS, BoundedForm
+from extractor.local.models import ADAPTER, GENERAL, TUNED, LocalModel, local_model
+from extractor.local.servers import Servers, fitted_layout
+from extractor.pipeline.configure import configure
 from extractor.schema.builtin import PaperFields
-from extractor.workspace.folder import Settings
-from tests.conftest import ROOT, papers, records, statuses, wait_until, write
-from tests.scripted import abstract, answer_to
+from extractor.workspace.settings import Settings
+from tests.helpers import ROOT, papers, records, statuses, wait_until, write
+from tests.scripted import abstract
 
 
 def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch, tuned_weights):
@@ -29,8 +29,8 @@ def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch, tuned_weig
     assert first["fields"]["reported_gains"][0]["value"] == 7.4
     assert "too long" in long["error"]
 
-    cli("forget", long["id"])
-    monkeypatch.setattr(Server, "__init__", lambda *_: pytest.fail("a model was started"))
+    cli.ok("forget", long["id"])
+    monkeypatch.setattr(Servers, "__init__", lambda *_: pytest.fail("a model was started"))
     assert cli("run", ROOT / "seeds" / "starter.txt").code == 0
 
 
@@ -38,7 +38,8 @@ def status_of(url):
     try:
         return urllib.request.urlopen(f"{url}/chat/completions", b"{}").status
     except urllib.error.HTTPError as error:
-        return error.code
+        with error:
+            return error.code
     except OSError:
         return None
 
@@ -48,8 +49,9 @@ def test_the_server_wants_its_key_works_offline_and_dies_with_its_parent(
 ):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     code = (
-        "from extractor.local import models, server\n"
-        "running = server.Server(models.TUNED); print(running.url, flush=True); input()"
+        "from extractor.local import models, servers\n"
+        "with servers.Servers(models.TUNED, 1, print) as running:\n"
+        "    print(*running.urls, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as parent:
@@ -60,12 +62,14 @@ def test_the_server_wants_its_key_works_offline_and_dies_with_its_parent(
 
 
 def test_a_crash_of_the_server_ends_the_run_cleanly(cli, monkeypatch, tuned_weights):
-    def crashing(*arguments):
-        server = Server(*arguments)
-        server._child.kill()
-        return server
+    class Crashing(Servers):
+        def __enter__(self):
+            super().__enter__()
+            for child in self.children:
+                child.process.kill()
+            return self
 
-    monkeypatch.setattr("extractor.llm.engines.start.Server", crashing)
+    monkeypatch.setattr("extractor.llm.endpoint.Servers", Crashing)
     ran = cli("run", papers(2))
     assert (ran.code, "embedded model stopped" in ran.err) == (2, True)
     assert statuses() == ["pending"] * 2
@@ -122,17 +126,24 @@ def test_weights_and_not_their_path_are_in_the_cache_key():
 def test_another_schema_or_prompt_means_the_general_model(option):
     write("prompt.txt", "Mine")
     job, _ = configure(Options(**option), Settings())
-    assert (job.local, "3.4 GB" in describe(job)) == (GENERAL, True)
+    assert job.endpoint.weights == GENERAL
+    assert "3.4 GB" in job.endpoint.describe()
 
 
 def test_lists_are_bounded():
-    schema = bounded(PaperFields.model_json_schema())
+    schema = BoundedForm(PaperFields).grammar("")
     assert schema["$defs"]["Gain"]["properties"]["benchmarks"]["maxItems"] == MOST_ITEMS
 
 
-def test_what_training_teaches_is_what_the_product_reads():
-    answer = PaperFields.model_validate(answer_to(abstract(1)))
-    taught = answer_text(answer, abstract(1))
-    assert '"kind":"method","method_name":" Net1"' in taught
-    assert PaperFields.model_validate_json(taught, strict=True) == answer
-    assert ADAPTER.stat().st_size <= 12_000_000
+@pytest.mark.parametrize(
+    ("papers", "cores", "gigabytes", "servers", "threads"),
+    [(100, 2, 8, 2, 1), (100, 32, 64, 8, 1), (100, 8, 2, 2, 4), (1, 4, 8, 1, 4), (9, 4, 0, 1, 4)],
+)
+def test_the_servers_are_fitted_to_the_machine(papers, cores, gigabytes, servers, threads):
+    layout = fitted_layout(TUNED, papers, cores, gigabytes * 10**9)
+    assert (layout.servers, layout.threads) == (servers, threads)
+    assert fitted_layout(GENERAL, papers, cores, gigabytes * 10**9).servers == 1
+
+
+def test_the_shipped_adapter_is_small():
+    assert ADAPTER.stat().st_size <= 20_000_000

@@ -7,11 +7,10 @@ import pytest
 
 from extractor.llm import pace
 from extractor.llm.dialect import Dialect
-from extractor.llm.job import Job
-from extractor.llm.money import Usage, listed_price
+from extractor.llm.endpoint import Endpoint
+from extractor.llm.prices import Usage, listed_price
 from extractor.schema.prompt import messages
-from extractor.schema.tree import PAPER
-from tests.conftest import papers, read_rows, statuses
+from tests.helpers import papers, read_rows, statuses
 from tests.scripted import completion, good, twenty_a_second
 
 EACH = (1000 * 0.10 + 200 * 0.50) / 1e6  # a scripted reply, at the model's list price
@@ -58,7 +57,7 @@ def test_a_costly_run_with_no_cap_and_no_terminal_stops(cli, server):
 
 
 def test_openai_is_told_to_cache_only_the_fixed_part():
-    body = Dialect.first_guess(Job("m", "", PAPER)).body({"messages": messages("fixed", "own")}, 9)
+    body = Dialect.first_guess(Endpoint(model="m")).body({"messages": messages("fixed", "own")}, 9)
     assert body["prompt_cache_options"] == {"mode": "explicit"}
     assert ["prompt_cache_breakpoint" in str(m) for m in body["messages"]] == [True, False]
     assert body["max_completion_tokens"] == 9

@@ -10,9 +10,9 @@ import extractor
 from extractor import Figure, Name, Options
 from extractor.records.json_schema import record_schema
 from extractor.schema.from_yaml import load_schema, schema_from_definition
-from tests.conftest import ROOT, papers, records, write
+from tests.helpers import ROOT, papers, records, write
 from tests.scripted import abstract, answer_to, completion, error
-from tests.test_workbook import Papers, editing
+from tests.sheets import Sheet, editing
 
 SCHEMA = """
 fields:
@@ -45,7 +45,7 @@ def test_own_fields_go_through_prompt_grounding_table_and_corrections(cli, serve
     [record] = records().values()
     assert [item["value"] for item in record["dropped"]] == ["Invented", "99%"]
     assert (record["fields"]["value"], record["fields"]["gains"][0]["bound"]) == (61, "up_to")
-    assert list(Papers().sheet.values)[1][2:9] == (
+    assert list(Sheet().sheet.values)[1][2:9] == (
         *("Net1", "OldNet", "no", "Free *text*", "no", "61%", "up to 2.5% (where: Bench1)"),
     )
     with editing() as table:
@@ -59,10 +59,10 @@ def test_own_fields_go_through_prompt_grounding_table_and_corrections(cli, serve
 
 
 def test_extending_keeps_the_old_answers_showing_and_all_tables(cli, server):
-    cli("run", papers(2), *server.flags)
+    cli.ok("run", papers(2), *server.flags)
     server.replies(completion(answer_to(abstract(0)) | {"rival": "OldNet"}))
     schema = write("s.yaml", "extends: paper\nfields:\n  rival: name")
-    cli("run", "--schema", schema, "--limit", 1)
+    cli.ok("run", "--schema", schema, "--limit", 1)
     assert [(row["Method"], row["Rival"], row["Status"]) for row in extractor.table()] == [
         ("Net0", "OldNet", "ok"),
         ("Net1", None, "ok, out of date"),
@@ -118,10 +118,10 @@ def test_the_published_json_schema_is_current_and_fits_real_records(cli, server)
     published = json.loads((ROOT / "schemas" / "record.schema.json").read_bytes())
     assert published == record_schema(), "Run: python -m extractor.records.json_schema"
     server.replies(error(400, code="content_filter"))
-    cli("run", papers(3), *server.flags)
+    assert cli("run", papers(3), *server.flags).code == 1
     with editing() as table:
         table["p0", "Method"] = table["p1", "Reported gains"] = table["p1", "Year"] = "typed"
-    cli("run", "--limit", 0)
+    assert cli("run", "--limit", 0).code == 1
     for record in records().values():
         jsonschema.validate(record, published)
     with pytest.raises(jsonschema.ValidationError):

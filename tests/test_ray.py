@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.conftest import ROOT, papers, records, statuses
+from tests.helpers import ROOT, papers, records, statuses
 from tests.scripted import error
 
 
@@ -53,7 +53,7 @@ def test_two_nodes_and_a_killed_worker_give_the_default_engines_records(
 
     server.script = kill_once_both_nodes_work
     assert cli("run", papers(80), *on_ray, *server.flags).code == 0
-    cli("run", "papers.jsonl", "-w", "direct", *server.flags)
+    cli.ok("run", "papers.jsonl", "-w", "direct", *server.flags)
     assert (len(killed), records()) == (1, records("direct"))
     before = len(server.requests)
     assert [cli("run").code, cli("run", "-w", "direct", *on_ray).code] == [0, 0]

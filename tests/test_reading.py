@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import extractor
 from extractor import ExtractorError, Paper
-from extractor.sources.common import Notice
+from extractor.sources.common import Input, Notice
 from extractor.sources.formats import read_file
-from tests.conftest import ROOT, write, write_rows
+from tests.helpers import ROOT, write, write_rows
 from tests.samples import BOTH, SAMPLES, A, B
 
 
@@ -147,7 +147,7 @@ def test_refusals_name_the_file_and_the_cause(cli, content, cause):
 
 
 def test_an_archive_that_unpacks_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr("extractor.files.decoding.ALWAYS_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("extractor.sources.streams.ALWAYS_UNPACKED_BYTES", 1000)
     with pytest.raises(ExtractorError, match="unpacks"):
         found(write("a.gz", gzip.compress(b" " * 1_000_000)))
 
@@ -192,7 +192,7 @@ def test_no_damage_ends_in_a_traceback(name, damage):
         start = place * len(content) // 1000
         content[start : start + length] = splinter
     with suppress(ExtractorError):
-        items = list(read_file(io.BytesIO(content), name, None, in_folder=False))
+        items = list(read_file(io.BytesIO(content), name, Input(name), in_folder=False))
         assert all(isinstance(item, Paper | Notice) for item in items)
 
 
@@ -211,7 +211,9 @@ json_values = st.recursive(
 @given(json_values)
 def test_no_shape_of_json_ends_in_a_traceback(value):
     content = f'{json.dumps(value)}\n{{"abstract": "{A}"}}'.encode()
-    assert list(read_file(io.BytesIO(content), "a.jsonl", None, False))[-1].abstract == A
+    assert (
+        list(read_file(io.BytesIO(content), "a.jsonl", Input("a.jsonl"), False))[-1].abstract == A
+    )
 
 
 def test_openalex_word_positions_saved_as_text():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import papers, records, statuses, write, write_rows
+from tests.helpers import papers, records, statuses, write, write_rows
 from tests.scripted import abstract, asked, error
 
 
@@ -30,34 +30,34 @@ def test_one_paper_in_two_files_is_one_row_and_one_request(cli, server, first, s
 def test_ids_belong_to_their_file(cli, server):
     write("a.csv", f'id,abstract\n1,"{abstract(1)}"\n1,"{abstract(2)}"')
     write("b.csv", f'id,abstract\n1,"{abstract(3)}"')
-    cli("run", "a.csv", "b.csv", *server.flags)
-    cli("refresh")
+    cli.ok("run", "a.csv", "b.csv", *server.flags)
+    cli.ok("refresh")
     names = {name: record["fields"]["method_name"] for name, record in records().items()}
     assert (names, len(server.requests)) == ({"1": "Net1", "a:1": "Net2", "b:1": "Net3"}, 3)
 
 
 def test_renumbering_rows_moves_no_id(cli, server):
-    cli("run", write_rows("a.jsonl", [{"id": 1, "abstract": abstract(1)}]), *server.flags)
+    cli.ok("run", write_rows("a.jsonl", [{"id": 1, "abstract": abstract(1)}]), *server.flags)
     write_rows("a.jsonl", [{"id": 1, "abstract": abstract(9)}, {"id": 2, "abstract": abstract(1)}])
-    cli("refresh")
+    cli.ok("refresh")
     assert [r["fields"]["method_name"] for r in records().values()] == ["Net1", "Net9"]
 
 
 def test_a_revised_abstract_replaces_the_old_whose_answer_shows_meanwhile(cli, server):
-    cli("run", papers(1), *server.flags)
+    cli.ok("run", papers(1), *server.flags)
     write_rows("papers.jsonl", [{"id": "p0", "abstract": abstract(0).replace("1.5%", "9.5%")}])
     server.replies(error(400, code="content_filter"))
     assert cli("refresh").code == 1
     meanwhile = records()["p0"]
     assert (meanwhile["out_of_date"], meanwhile["fields"]["method_name"]) == (True, "Net0")
     assert meanwhile["fields"]["reported_gains"] == []
-    cli("refresh")
+    cli.ok("refresh")
     assert records()["p0"]["fields"]["reported_gains"][0]["value"] == 9.5
 
 
 def test_a_mended_typo_keeps_the_row_and_a_vanished_paper_stays(cli, server):
     typo = abstract(1).replace("improves", "imporves")
-    cli("run", write("a.txt", f"{typo}\n\n{abstract(2)}"), *server.flags)
+    cli.ok("run", write("a.txt", f"{typo}\n\n{abstract(2)}"), *server.flags)
     ids = list(records())
     write("a.txt", f"{abstract(1)}\n\n{abstract(3)}")
     assert "1 new, 1 revised" in cli("refresh").err
@@ -66,7 +66,7 @@ def test_a_mended_typo_keeps_the_row_and_a_vanished_paper_stays(cli, server):
 
 
 def test_refresh_from_anywhere_costs_only_the_new_papers(cli, server):
-    cli("run", papers(4, "in/a.jsonl").rpartition("/")[0], papers(1), *server.flags)
+    cli.ok("run", papers(4, "in/a.jsonl").rpartition("/")[0], papers(1), *server.flags)
     home = Path("extracted").resolve()
     papers(6, "in/b.jsonl")
     os.remove("papers.jsonl")
@@ -79,45 +79,45 @@ def test_refresh_from_anywhere_costs_only_the_new_papers(cli, server):
 
 
 def test_an_upgraded_prompt_is_not_paid_for_by_a_refresh(cli, server, monkeypatch):
-    cli("run", papers(3), *server.flags)
+    cli.ok("run", papers(3), *server.flags)
     monkeypatch.setattr("extractor.schema.prompt.shipped_prompt", lambda name: "A better prompt.")
     papers(4)
     assert "3 out of date" in cli("refresh").err
     assert (statuses(), len(server.requests)) == (["ok"] * 4, 4)
-    cli("run")
+    cli.ok("run")
     assert len(server.requests) == 7
 
 
 def test_forgetting_lasts_and_can_be_taken_back(cli, server):
     papers(2, "in/a.jsonl")
     papers(4, "in/b.jsonl")
-    cli("run", "in", *server.flags)
+    cli.ok("run", "in", *server.flags)
     assert cli("forget", "p0", "in/b.jsonl").code == 0
-    cli("refresh")
+    cli.ok("refresh")
     assert list(records()) == ["p1"]
-    cli("forget", "--undo", "p0")
-    cli("run", "in/b.jsonl")
+    cli.ok("forget", "--undo", "p0")
+    cli.ok("run", "in/b.jsonl")
     assert (len(records()), len(server.requests)) == (4, 4)
     assert cli("forget", "nobody").code == 2
 
 
 def test_a_row_number_used_again_is_another_paper(cli, server):
-    cli("run", write_rows("a.jsonl", [{"id": 1, "abstract": abstract(1)}]), *server.flags)
+    cli.ok("run", write_rows("a.jsonl", [{"id": 1, "abstract": abstract(1)}]), *server.flags)
     write_rows("a.jsonl", [{"id": 1, "abstract": "Proteins fold quickly. Nobody knows quite how."}])
-    cli("refresh")
+    cli.ok("refresh")
     assert [records()["1"]["abstract"], len(records())] == [abstract(1), 2]
 
 
 @pytest.mark.parametrize("shared", [{"doi": "10.1234/supplement"}, {"abstract": "Poster session"}])
 def test_different_papers_that_share_a_doi_or_a_placeholder_stay_apart(cli, server, shared):
     rows = [{"title": f"Paper {n}", "abstract": abstract(n)} | shared for n in range(2)]
-    cli("run", write_rows("a.jsonl", rows), *server.flags)
-    cli("refresh")
+    cli.ok("run", write_rows("a.jsonl", rows), *server.flags)
+    cli.ok("refresh")
     assert [record["title"] for record in records().values()] == ["Paper 0", "Paper 1"]
 
 
 def test_a_copied_project_reads_its_own_files(cli, server):
-    cli("run", papers(1, "old/in.jsonl"), "-w", "old/w", *server.flags)
+    cli.ok("run", papers(1, "old/in.jsonl"), "-w", "old/w", *server.flags)
     shutil.copytree("old", "new")
     write_rows("new/in.jsonl", [{"id": "p0", "abstract": abstract(5)}])
     assert "0 new, 1 revised" in cli("refresh", "-w", "new/w").err
@@ -126,7 +126,7 @@ def test_a_copied_project_reads_its_own_files(cli, server):
 def test_an_export_neither_replaces_an_input_nor_becomes_one(cli, server):
     write("in/a.csv", f'abstract,Notes\n"{abstract(1)}",keep me')
     write("in/b.csv", f'abstract,Notes\n"{abstract(1)}",')
-    cli("run", "in", *server.flags)
+    cli.ok("run", "in", *server.flags)
     assert [cli("export", name).code for name in ("in/a.csv", "in/table.csv")] == [2, 0]
     assert cli("refresh").code == 0
     assert [record["extra"] for record in records().values()] == [{"Notes": "keep me"}]

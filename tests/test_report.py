@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.conftest import papers, write_rows
+from tests.helpers import papers, write_rows
 from tests.scripted import abstract, answer_to, completion
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
@@ -13,10 +13,10 @@ ATTACK = "</script><script>document.title='hacked'</script><img src=x onerror=al
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
 def test_the_report_in_a_browser(cli, server):
-    cli("run", papers(120), *server.flags)
+    cli.ok("run", papers(120), *server.flags)
     server.replies(completion(answer_to(abstract(500)) | {"baselines": ["Invented"]}))
     row = {"title": ATTACK, "abstract": ATTACK + abstract(500), "url": "javascript:alert(1)"}
-    cli("run", write_rows("new.jsonl", [row]))
+    cli.ok("run", write_rows("new.jsonl", [row]))
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()

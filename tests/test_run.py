@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from extractor.workspace.folder import Workspace
-from tests.conftest import (
+from tests.helpers import (
     papers,
     read_rows,
     records,
@@ -47,44 +47,44 @@ def test_abstracts_become_records_and_tables(cli, server):
 
 def test_the_abstract_reaches_the_model_unchanged(cli, server):
     text = r"In $\mathcal{{O}}(n)$, 50{% of 10^{{2}} a {#P} b {#Q#} {{ abstract }} \times work."
-    cli("run", write_rows("in.jsonl", [{"abstract": text}]), *server.flags)
+    cli.ok("run", write_rows("in.jsonl", [{"abstract": text}]), *server.flags)
     assert asked(server.requests[0]) == text
 
 
 def test_a_rerun_asks_only_for_what_is_new_and_rewrites_nothing(cli, server):
-    cli("run", papers(5), *server.flags)
+    cli.ok("run", papers(5), *server.flags)
     written = {path: path.stat().st_mtime_ns for path in Path("extracted").glob("[!.]*")}
     assert cli("run", "papers.jsonl", "--concurrency", 3).code == 0
     assert len(server.requests) == 5
     assert written == {path: path.stat().st_mtime_ns for path in written}
-    cli("run", papers(6))
+    cli.ok("run", papers(6))
     assert len(server.requests) == 6
 
 
 def test_other_settings_ask_again_and_going_back_is_free(cli, server):
-    cli("run", papers(2), *server.flags)
-    cli("run", "--model", "other")
-    cli("run", "--prompt", write("prompt.txt", "Be {{brief}}."))
+    cli.ok("run", papers(2), *server.flags)
+    cli.ok("run", "--model", "other")
+    cli.ok("run", "--prompt", write("prompt.txt", "Be {{brief}}."))
     assert server.requests[-1]["messages"][0]["content"].startswith("Be {{brief}}.")
-    cli("run", "--model", MODEL, "--prompt", "default")
+    cli.ok("run", "--model", MODEL, "--prompt", "default")
     assert len(server.requests) == 6
 
 
 def test_the_workspace_beats_the_environment(cli, server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "the-openai-key")
-    cli("run", papers(1))
+    cli.ok("run", papers(1))
     assert (server.requests[0]["model"], server.keys) == (MODEL, {"Bearer the-openai-key"})
     monkeypatch.setenv("EXTRACTOR_MODEL", "stray")
     with Server() as stray:
         monkeypatch.setenv("OPENAI_BASE_URL", stray.url)
-        cli("run", papers(2))
+        cli.ok("run", papers(2))
     assert (len(server.requests), stray.requests) == (2, [])
     assert "Bearer none" in server.keys  # the key is now meant for another server
 
 
 def test_a_mistyped_model_is_not_remembered(cli, server):
-    cli("run", papers(2), *server.flags)
+    cli.ok("run", papers(2), *server.flags)
     server.replies(error(404, "The model `typo` does not exist"))
     assert cli("run", "--model", "typo").code == 2
     assert not any(record["out_of_date"] for record in records().values())
@@ -121,14 +121,14 @@ def test_after_a_kill_only_what_had_not_arrived_is_asked(cli, server, stop):
 
 
 def test_a_torn_line_costs_that_line_only(cli, server):
-    cli("run", papers(3), *server.flags)
+    cli.ok("run", papers(3), *server.flags)
     cache = Path("extracted/cache.jsonl")
     cache.write_bytes(cache.read_bytes()[:-30])
     assert [cli("run").code, cli("run").code, len(server.requests)] == [0, 0, 4]
 
 
 def test_a_full_disk_leaves_everything_readable(cli, server, monkeypatch):
-    cli("run", papers(2), *server.flags)
+    cli.ok("run", papers(2), *server.flags)
 
     def full(book, path):
         Path(path).write_bytes(b"half")
@@ -148,7 +148,7 @@ def test_a_full_disk_leaves_everything_readable(cli, server, monkeypatch):
 def test_a_cache_that_cannot_grow_stops_the_spending(cli, server):
     import resource
 
-    cli("run", papers(60), "--limit", 0, *server.flags)
+    assert cli("run", papers(60), "--limit", 0, *server.flags).code == 1
     write("extracted/cache.jsonl", "\n" * 1_000_000)
     small = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1_015_000, 1_015_000))
     process = spawn("run", "--concurrency", 1, preexec_fn=small)
@@ -159,9 +159,9 @@ def test_a_cache_that_cannot_grow_stops_the_spending(cli, server):
 
 @pytest.mark.parametrize("name", ["cache.jsonl", "settings.json", "library.jsonl"])
 def test_a_newer_format_is_refused(cli, server, name):
-    cli("run", papers(1), *server.flags)
+    cli.ok("run", papers(1), *server.flags)
     path = Path("extracted", name)
-    path.write_bytes(path.read_bytes().replace(b'"format": 1', b'"format": 2'))
+    path.write_bytes(path.read_bytes().replace(b'"format": 2', b'"format": 3'))
     assert "newer extractor" in cli("run").err
 
 

@@ -9,9 +9,9 @@ import zipfile
 import pytest
 
 import extractor
-from tests.conftest import ROOT, read_rows, records, write, write_rows
+from tests.helpers import ROOT, read_rows, records, write, write_rows
 from tests.scripted import abstract
-from tests.test_workbook import Papers
+from tests.sheets import Sheet
 
 STORED = ROOT / "tests" / "workspaces" / "format-1"
 
@@ -101,7 +101,7 @@ def test_edits_of_every_kind_come_through(cli):
     assert "Warning" not in ran.err
     assert cli("forget", "--undo", "p4").code == 0
 
-    rows, sheet = {row["ID"]: row for row in extractor.table()}, Papers()
+    rows, sheet = {row["ID"]: row for row in extractor.table()}, Sheet()
     assert {(paper, column): rows[paper][column] for paper, column in EDITS} == EDITS
     assert {place: sheet[place].value for place in EDITS} == EDITS
     assert sheet["p3", "Task"].comment.text == "really?"

@@ -11,12 +11,10 @@ import extractor
 from extractor import Filter
 from extractor.tables.aliases import Aliases
 from extractor.tables.names import BenchmarkNames, look_alikes
-from extractor.tables.table import Table
+from extractor.tables.table import Column, Table
 from extractor.tables.writers.formats import write_table
-from tests.conftest import papers, records, write, write_rows
+from tests.helpers import HOSTILE, papers, records, write, write_rows
 from tests.scripted import abstract, answer_to, asked, completion
-
-HOSTILE = r"=1+1 <script>x</script> | **b** \input{/x} 50% $y_1$ [a](b) # ~ ^ & é τ 论 " + "\x08."
 
 
 def same(a, b, aliases=""):
@@ -75,9 +73,9 @@ def test_the_alias_file_has_the_last_word():
 
 
 def test_aliases_change_tables_and_not_records(cli, server):
-    cli("run", papers(3), *server.flags)
+    cli.ok("run", papers(3), *server.flags)
     write("extracted/aliases.txt", "All = Bench*\n[tasks]\nparsing = *PARS*\n".encode("utf-16"))
-    cli("run")
+    cli.ok("run")
     assert [(r["Benchmark"], r["Papers"]) for r in extractor.table("benchmarks")] == [("All", 3)]
     assert {row["Task"] for row in extractor.table()} == {"parsing"}
     assert records()["p1"]["fields"]["task"] == "topic 1 parsing"
@@ -88,7 +86,7 @@ def test_results_and_matrix(cli, server):
     texts = [abstract(0), abstract(7).replace("Net7", "Net0"), "On Bench0 it works.", "It is new."]
     study = answer_to(texts[1]) | {"kind": "analysis"}
     server.script = lambda body: completion(study) if asked(body) == texts[1] else None
-    cli("run", write("a.txt", "\n\n".join(texts)), *server.flags)
+    cli.ok("run", write("a.txt", "\n\n".join(texts)), *server.flags)
     first = extractor.table("results")[0]
     assert list(first.values())[:7] == [
         *("Bench0", "Net0", "gain", "up to 1.5%", "better", "accuracy", "OldNet")
@@ -106,7 +104,7 @@ def test_a_row_with_no_title_falls_back(cli, server):
     texts = [abstract(0), "It is hard. On Bench1 all fail.", "It is hard. We propose a *fix*."]
     new = answer_to(texts[1]) | {"benchmarks": [{"name": "Bench1", "role": "introduced"}]}
     server.script = lambda body: completion(new) if asked(body) == texts[1] else None
-    cli("run", write("a.txt", "\n\n".join(texts)), *server.flags)
+    cli.ok("run", write("a.txt", "\n\n".join(texts)), *server.flags)
     assert [(row["Title"], row["Method"]) for row in extractor.table()] == [
         ("Net0", "Net0"),
         ("Bench1", None),
@@ -116,7 +114,7 @@ def test_a_row_with_no_title_falls_back(cli, server):
 
 def test_filters(cli, server):
     rows = "".join(f'p{n},"{abstract(n)}",Set {n % 2},{"yes" * (n < 2)},own\n' for n in range(8))
-    cli("run", write("a.csv", f"id,abstract,collection,Keep,Method\n{rows}"), *server.flags)
+    cli.ok("run", write("a.csv", f"id,abstract,collection,Keep,Method\n{rows}"), *server.flags)
 
     def ids(**conditions):
         return [row["ID"] for row in extractor.table("papers", Filter(**conditions))]
@@ -134,7 +132,7 @@ def test_filters(cli, server):
 
 def test_text_stays_text(cli, server):
     row = {"id": "2401.10000", "title": "=1+1", "abstract": "@" + HOSTILE + " 😀 more." * 9000}
-    cli("run", write_rows("a.jsonl", [row]), *server.flags)
+    cli.ok("run", write_rows("a.jsonl", [row]), *server.flags)
     sheet = openpyxl.load_workbook("extracted/papers.xlsx")["Papers"]
     assert [(c.value, c.data_type) for c in sheet[2][:2]] == [("2401.10000", "s"), ("=1+1", "s")]
     assert (sheet.freeze_panes, sheet.auto_filter.ref[:3]) == ("C2", "A1:")
@@ -151,7 +149,7 @@ def test_text_stays_text(cli, server):
 def test_markdown_shows_what_was_written():
     from markdown_it import MarkdownIt
 
-    write_table(Table("t", ["A"], [[HOSTILE]], brief=("A",)), "t.md", None, None)
+    write_table(Table("t", [Column("a", "A")], [[HOSTILE]], brief=("a",)), "t.md", None, None)
     tokens = MarkdownIt().enable("table").parse(Path("t.md").read_text(encoding="utf-8"))
     [cell] = [token for token in tokens if token.type == "inline"][-1].children
     assert (cell.type, cell.content) == ("text", HOSTILE.replace("\x08", " "))
@@ -162,14 +160,15 @@ def test_latex_compiles_whatever_the_text():
     everything = [chr(n) for n in (*range(0x500), *range(0x1E00, 0x2300))]
     rows = [[HOSTILE, " ".join(everything[n : n + 40])] for n in range(0, len(everything), 40)]
     rows += [["[x]", "*"], ["\nline\n\nline", None]]
-    write_table(Table("t", ["A_1", "B"], rows, "✓", ("A_1", "B")), "t.tex", None, None)
+    columns = [Column("a", "A_1"), Column("b", "B")]
+    write_table(Table("t", columns, rows, note="✓", brief=("a", "b")), "t.tex")
     ran = subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], capture_output=True, check=False)
     assert ran.returncode == 0, ran.stdout[-800:]
 
 
 def test_a_large_workspace_gets_only_the_csv(cli, server, monkeypatch):
     monkeypatch.setattr("extractor.workspace.publish.MOST_PAPERS_IN_A_WORKBOOK", 2)
-    cli("run", papers(2), *server.flags)
+    cli.ok("run", papers(2), *server.flags)
     assert "only papers.csv" in cli("run", papers(3)).err
     assert [path.name for path in Path("extracted").glob("papers.*")] == ["papers.csv"]
     assert len(list(Path("extracted/backups").iterdir())) == 1
@@ -179,7 +178,7 @@ def test_a_large_workspace_gets_only_the_csv(cli, server, monkeypatch):
 
 @pytest.mark.parametrize("name", ["out.xlsx", "out.tex"])
 def test_an_export_that_was_changed_is_backed_up_before_the_next(cli, server, name):
-    cli("run", papers(2), *server.flags)
+    cli.ok("run", papers(2), *server.flags)
     assert [cli("export", name).code for _ in range(2)] == [0, 0]
     assert not Path("extracted/backups").exists()
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.conftest import ROOT, papers, statuses
+from tests.helpers import ROOT, papers, statuses
 
 
 def test_the_wheel_runs_outside_the_checkout(server):

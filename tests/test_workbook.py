@@ -1,67 +1,22 @@
 """Never lose an edit."""
 
-import shutil
-import subprocess
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-import openpyxl
 import pytest
 from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 
 import extractor
-from tests.conftest import papers, read_rows, records, write, write_rows
+from tests.helpers import HOSTILE, papers, records, write, write_rows
 from tests.scripted import abstract
-from tests.test_tables import HOSTILE
-
-BOOK = Path("extracted/papers.xlsx")
+from tests.sheets import BOOK, Sheet, corrections, editing, needs_libreoffice, save_in_libreoffice
 
 
-class Papers:
-    def __init__(self):
-        self.book = openpyxl.load_workbook(BOOK)
-        self.sheet = self.book["Papers"]
-
-    def __getitem__(self, place):
-        paper, header = place
-        headers = [cell.value for cell in self.sheet[1]]
-        if header not in headers:
-            headers.append(self.sheet.cell(1, len(headers) + 1, header).value)
-        ids = [row[headers.index("ID")] for row in self.sheet.values]
-        return self.sheet.cell(ids.index(paper) + 1, headers.index(header) + 1)
-
-    def __setitem__(self, place, value):
-        self[place].value = value
-
-    def reverse(self):
-        rows = list(self.sheet.values)[1:]
-        self.sheet.delete_rows(2, len(rows))
-        for number, row in enumerate(reversed(rows), start=2):
-            for column, value in enumerate(row, start=1):
-                self.sheet.cell(number, column, value)
-
-
-@contextmanager
-def editing():
-    yield (table := Papers())
-    table.book.save(BOOK)
-
-
-def corrections():
-    return {(r["id"], r["column"]): r["value"] for r in read_rows("extracted/corrections.jsonl")}
-
-
-@pytest.fixture
-def started(cli, server):
-    cli("run", papers(4), *server.flags)
-
-
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
-def test_edits_survive_libreoffice_new_papers_and_another_model(cli, server, tmp_path):
+@needs_libreoffice
+def test_edits_survive_libreoffice_new_papers_and_another_model(cli, server):
     odd = {"id": "2401.10000", "title": "-1 _x000D_ 😀", "abstract": HOSTILE * 600, "year": 2024}
-    cli("run", papers(4), write_rows("odd.jsonl", [odd]), *server.flags)
+    cli.ok("run", papers(4), write_rows("odd.jsonl", [odd]), *server.flags)
     with editing() as table:
         table["p1", "Method"] = "Renamed"
         table["p2", "Reported gains"] = "about a third, says Table 2"
@@ -70,10 +25,7 @@ def test_edits_survive_libreoffice_new_papers_and_another_model(cli, server, tmp
         table["p0", "Read on"] = datetime(2026, 1, 2)
         table["p1", "Stars"] = 4.5
         table.book.create_sheet("Mine")["A1"] = "=1+2"
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "saved", BOOK]
-    subprocess.run(command, check=True, capture_output=True)
-    shutil.copyfile("saved/papers.xlsx", BOOK)
+    save_in_libreoffice()
 
     papers(6)
     ran = cli("refresh", "--model", "another")
@@ -87,7 +39,7 @@ def test_edits_survive_libreoffice_new_papers_and_another_model(cli, server, tmp
         ("p0", "Read on"): "2026-01-02",
         ("p1", "Stars"): 4.5,
     }
-    table = Papers()
+    table = Sheet()
     assert [table["p1", name].value for name in ("Method", "Edited")] == ["Renamed", "Method"]
     assert table["p0", "Read on"].value == datetime(2026, 1, 2)
     assert (table["p5", "Method"].value, table.book["Mine"]["A1"].value) == ("Net5", "=1+2")
@@ -110,9 +62,9 @@ def test_order_colours_comments_and_formulas_stay(cli, started):
         table["p1", "Notes"].fill = PatternFill("solid", fgColor="FFFF00")
         table["p1", "Task"].comment = Comment("really?", "me")
         table["p0", "Length"] = "=LEN(C5)"
-    cli("run", papers(5))
-    cli("forget", "p2")
-    table = Papers()
+    cli.ok("run", papers(5))
+    cli.ok("forget", "p2")
+    table = Sheet()
     assert [cell.value for cell in table.sheet["A"]] == ["ID", "p3", "p1", "p0", "p4"]
     assert (table.sheet["B3"].value, table.sheet["B3"].fill.fgColor.rgb) == ("check", "00FFFF00")
     assert (table["p1", "Task"].comment.text, table["p0", "Length"].value) == (
@@ -125,33 +77,33 @@ def test_order_colours_comments_and_formulas_stay(cli, started):
 def test_edits_outlive_the_workbook_itself(cli, started):
     with editing() as table:
         table["p1", "Method"], table["p2", "Notes"] = "Mine", "read it"
-    cli("run")
+    cli.ok("run")
     BOOK.unlink()
-    cli("run")
-    assert (Papers()["p1", "Method"].value, Papers()["p2", "Notes"].value) == ("Mine", "read it")
+    cli.ok("run")
+    assert (Sheet()["p1", "Method"].value, Sheet()["p2", "Notes"].value) == ("Mine", "read it")
 
 
 def test_an_older_copy_brings_no_false_corrections(cli, started):
     older = BOOK.read_bytes()
     write_rows("papers.jsonl", [{"id": "p0", "abstract": abstract(50)}])
-    cli("refresh")
+    cli.ok("refresh")
     BOOK.write_bytes(older)
     with editing() as table:
         table["p1", "Kind"] = "theory"
-    cli("run")
-    assert (corrections(), Papers()["p0", "Method"].value) == ({("p1", "Kind"): "theory"}, "Net50")
+    cli.ok("run")
+    assert (corrections(), Sheet()["p0", "Method"].value) == ({("p1", "Kind"): "theory"}, "Net50")
 
 
 def test_undoing_by_command_and_by_typing_back(cli, started):
     with editing() as table:
         table["p1", "Method"] = table["p2", "Method"] = table["p2", "Notes"] = "Mine"
-    cli("run")
+    cli.ok("run")
     with editing() as table:
         table["p1", "Method"] = "Net1"
     assert cli("undo", "p2", "method").code == 0
-    assert (corrections(), Papers()["p2", "Method"].value) == ({("p2", "Notes"): "Mine"}, "Net2")
-    cli("undo", "p2")
-    assert (corrections(), Papers()["p2", "Notes"].value) == ({}, None)
+    assert (corrections(), Sheet()["p2", "Method"].value) == ({("p2", "Notes"): "Mine"}, "Net2")
+    cli.ok("undo", "p2")
+    assert (corrections(), Sheet()["p2", "Notes"].value) == ({}, None)
 
 
 def test_what_cannot_be_carried_over_is_named_and_backed_up(cli, started):
@@ -159,13 +111,13 @@ def test_what_cannot_be_carried_over_is_named_and_backed_up(cli, started):
         table["p0", "Abstract"] = "rewritten"
         table.sheet.delete_rows(3)
         table.sheet.append(["stranger", "A row of mine"])
-        table.book["Results"]["B2"] = "changed"
+        table.book["Matrix"]["B2"] = "changed"
     saved = BOOK.read_bytes()
     said = cli("run").err
-    for loss in ("Abstract of p0", "deleted rows come back (p1)", "no known ID", "Results sheet"):
+    for loss in ("Abstract of p0", "deleted rows come back (p1)", "no known ID", "Matrix sheet"):
         assert loss in said
     assert [path.read_bytes() for path in Path("extracted/backups").iterdir()] == [saved]
-    assert (corrections(), Papers()["stranger", "Title"].value) == ({}, "A row of mine")
+    assert (corrections(), Sheet()["stranger", "Title"].value) == ({}, "A row of mine")
 
 
 @pytest.mark.parametrize("cause", ["open in a spreadsheet", "damaged", "another program"])
@@ -191,7 +143,7 @@ def test_a_workbook_that_is_open_or_damaged_is_left_alone(cli, started, monkeypa
     Path("extracted/~$papers.xlsx").unlink(missing_ok=True)
     BOOK.write_bytes(edited)
     assert cli("run").code == 0
-    assert [Papers()[paper, "Method"].value for paper in ("p1", "p4")] == ["Mine", "Net4"]
+    assert [Sheet()[paper, "Method"].value for paper in ("p1", "p4")] == ["Mine", "Net4"]
 
 
 def test_export_sees_edits_that_no_run_has_read_yet(cli, started):
@@ -204,10 +156,10 @@ def test_export_sees_edits_that_no_run_has_read_yet(cli, started):
 def test_edits_return_with_their_schema(cli, server, started):
     with editing() as table:
         table["p1", "Method"] = "Mine"
-    cli("run", "--schema", write("s.yaml", "fields:\n  task: phrase"))
-    assert "Benchmarks" not in [cell.value for cell in Papers().sheet[1]]
-    cli("run", "--schema", "paper")
-    assert [Papers()[paper, "Method"].value for paper in ("p1", "p2")] == ["Mine", "Net2"]
+    cli.ok("run", "--schema", write("s.yaml", "fields:\n  task: phrase"))
+    assert "Benchmarks" not in [cell.value for cell in Sheet().sheet[1]]
+    cli.ok("run", "--schema", "paper")
+    assert [Sheet()[paper, "Method"].value for paper in ("p1", "p2")] == ["Mine", "Net2"]
     assert corrections() == {("p1", "Method"): "Mine"}
 
 
@@ -216,16 +168,16 @@ def test_a_column_of_the_users_may_have_one_of_our_headers(cli, started, header)
     with editing() as table:
         table.sheet.insert_cols(1)
         table.sheet["A1"], table.sheet["A2"] = header, "mine"
-    cli("run")
+    cli.ok("run")
     assert corrections() == {("p0", f"{header} (yours)"): "mine"}
-    assert Papers()["p0", f"{header} (yours)"].value == "mine"
+    assert Sheet()["p0", f"{header} (yours)"].value == "mine"
 
 
 def test_a_column_of_the_users_can_be_renamed(cli, started):
     with editing() as table:
         table["p0", "Notes"] = "mine"
-    cli("run")
+    cli.ok("run")
     with editing() as table:
-        table["ID", "Notes"] = "Remarks"
-    cli("run")
+        table[1, "Notes"] = "Remarks"
+    cli.ok("run")
     assert corrections() == {("p0", "Remarks"): "mine"}

@@ -8,16 +8,19 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import extractor
 from extractor.cli import flags
 from extractor.errors import ExtractorError
-from extractor.options import Options
+from extractor.options import DEFAULT_WORKSPACE, Options
 
-DEFAULT = Path("extracted")
+if TYPE_CHECKING:
+    from extractor.cli.terminal import Terminal
+
+DEFAULT = Path(DEFAULT_WORKSPACE)
 INPUTS = "Files, folders, - for standard input, arxiv:QUERY, or arXiv ids and links."
 
 app = typer.Typer(
@@ -35,7 +38,7 @@ def _options(context: typer.Context) -> Options:
     return Options(**{name: value for name, value in context.params.items() if name in names})
 
 
-def _terminal() -> Any:
+def _terminal() -> "Terminal":
     from extractor.cli.terminal import Terminal
 
     return Terminal()
@@ -67,6 +70,7 @@ def run(
     prompt: flags.Prompt = None,
     mode: flags.Mode = None,
     column: flags.Column = None,
+    encoding: flags.Encoding = None,
     since: flags.Since = None,
     concurrency: flags.Concurrency = None,
     rpm: flags.Rpm = None,
@@ -120,6 +124,7 @@ def read(
     context: typer.Context,
     inputs: Annotated[list[str], typer.Argument(help=INPUTS)],
     column: flags.Column = None,
+    encoding: flags.Encoding = None,
     since: flags.Since = None,
 ) -> None:
     """Print the papers found as JSON Lines; no model, no workspace."""
@@ -145,23 +150,27 @@ def export(
     where: Annotated[list[str] | None, typer.Option(help="Papers with COLUMN=VALUE.")] = None,
 ) -> None:
     """Write one table to a file; no model."""
-    from extractor.pipeline import export as exporting
-    from extractor.workspace.folder import Workspace
 
     wanted = extractor.Filter(
         task=task, benchmark=benchmark, collection=collection, since=since, where=where or ()
     )
-    exporting.export(Workspace(workspace), table.lower(), wanted, file, form, columns, _terminal())
+    extractor.export(
+        file,
+        table.lower(),
+        wanted,
+        columns=columns,
+        format=form,
+        workspace=workspace,
+        listener=_terminal(),
+    )
 
 
 @app.command()
 def status(workspace: flags.Workspace = DEFAULT) -> None:
-    """Counts, spend, sources and failures."""
+    """Counts, spend, sources, edits, conflicts and failures."""
     from extractor.cli.printing import print_status
-    from extractor.workspace.folder import Workspace
-    from extractor.workspace.view import View
 
-    print_status(View.of(Workspace(workspace)))
+    print_status(extractor.status(workspace, listener=_terminal()))
 
 
 @app.command()
@@ -171,12 +180,8 @@ def show(
 ) -> None:
     """One paper, with its evidence."""
     from extractor.cli.printing import print_paper
-    from extractor.pipeline.edit import find_paper
-    from extractor.workspace.folder import Workspace
-    from extractor.workspace.view import View
 
-    view = View.of(Workspace(workspace))
-    print_paper(view, find_paper(view.library, paper).paper.id)
+    print_paper(extractor.show(paper, workspace=workspace, listener=_terminal()))
 
 
 @app.command()
@@ -186,23 +191,29 @@ def forget(
     undo: Annotated[bool, typer.Option("--undo", help="Bring forgotten papers back.")] = False,
 ) -> None:
     """Take papers or sources out of the tables."""
-    from extractor.pipeline import edit as editing
-    from extractor.workspace.folder import Workspace
 
-    editing.forget(Workspace(workspace), names, undo, _terminal())
+    extractor.forget(names, undo=undo, workspace=workspace, listener=_terminal())
+
+
+@app.command()
+def merge(
+    files: Annotated[list[Path], typer.Argument(help="Copies of papers.xlsx.")],
+    workspace: flags.Workspace = DEFAULT,
+) -> None:
+    """Take in the edits in co-authors' workbooks."""
+    extractor.merge(files, workspace=workspace, listener=_terminal())
 
 
 @app.command()
 def undo(
-    paper: Annotated[str, typer.Argument(metavar="ID", help="The paper.")],
-    column: Annotated[str | None, typer.Argument(help="One column; else all its edits.")] = None,
+    paper: Annotated[str | None, typer.Argument(metavar="[ID]", help="The paper.")] = None,
+    column: Annotated[str | None, typer.Argument(help="A column, or Results; else all.")] = None,
     workspace: flags.Workspace = DEFAULT,
+    save: Annotated[int | None, typer.Option(help="All that this save or merge brought.")] = None,
+    last: Annotated[bool, typer.Option("--last", help="All that the latest one brought.")] = False,
 ) -> None:
     """Take back edits made in the workbook."""
-    from extractor.pipeline import edit as editing
-    from extractor.workspace.folder import Workspace
-
-    editing.undo(Workspace(workspace), paper, column, _terminal())
+    extractor.undo(paper, column, save=save, last=last, workspace=workspace, listener=_terminal())
 
 
 @app.command("eval")
@@ -222,11 +233,11 @@ def evaluate(
 ) -> None:
     """Score a model against labelled abstracts."""
     from extractor.cli.printing import print_evaluation
-    from extractor.evaluation import run as evaluation
-    from extractor.workspace.folder import Workspace
 
     with _terminal() as terminal:
-        result = evaluation.evaluate(labelled, Workspace(workspace), _options(context), terminal)
+        result = extractor.evaluate(
+            labelled, _options(context), workspace=workspace, listener=terminal
+        )
     print_evaluation(result, misses)
     raise typer.Exit(1 if result.unanswered else 0)
 

@@ -21,6 +21,7 @@ Schema = Annotated[str | None, _flag("Your own fields: a YAML file or a ready sc
 Prompt = Annotated[str | None, _flag("A text file that replaces the instructions.", "FILE")]
 Mode = Annotated[str | None, _flag("Ask for JSON by: auto, schema, tools, json or text.", "HOW")]
 Column = Annotated[str | None, _flag("The column or key that holds the abstracts.", "NAME")]
+Encoding = Annotated[str | None, _flag("The text files' encoding, if the guess is wrong.", "NAME")]
 Since = Annotated[str | None, _flag("For arXiv queries: the first day, as 2026-01-31.", "DATE")]
 Concurrency = Annotated[int | None, _flag("Requests in flight (16 for a server).", "N")]
 Rpm = Annotated[float | None, _flag("At most this many requests a minute.", "N")]

@@ -3,38 +3,35 @@
 import json
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from extractor.api import preview
 from extractor.cli.terminal import Terminal, console, printable
-from extractor.errors import ExtractorError
-from extractor.evaluation.run import Evaluation
-from extractor.llm.money import dollars
+from extractor.llm.money import Spend, dollars
 from extractor.options import Options
-from extractor.pipeline.configure import remembered_schema
-from extractor.pipeline.run import Result
-from extractor.records.record import STATUSES, Record
-from extractor.sources.inputs import shown
-from extractor.tables.aliases import Aliases
-from extractor.tables.papers import PaperColumns
+from extractor.records.record import STATUSES, WAITING, Record
+from extractor.tables.conflicts import HOW_TO_SETTLE
 from extractor.tables.wording import shortened
-from extractor.workspace.cache import Spend
-from extractor.workspace.folder import Workspace
-from extractor.workspace.view import View
 
-PREVIEW_ROWS = 10
-FAILURES_SHOWN = 5
+if TYPE_CHECKING:
+    from extractor.evaluation.run import Evaluation
+    from extractor.pipeline.inspect import Shown, Status
+    from extractor.pipeline.run import Result
+
+PREVIEW_ROWS, PREVIEW_CHARACTERS = 10, 70
+FAILURES_SHOWN = SAVES_SHOWN = 5
 
 
 def print_json(value: dict[str, Any]) -> None:
     print(json.dumps(value, ensure_ascii=False))
 
 
-def print_result(result: Result, options: Options, home: Path, is_refresh: bool = False) -> None:
-    terminal, changes, workspace = Terminal(), result.changes, Workspace(home)
+def print_result(result: "Result", options: Options, home: Path, is_refresh: bool = False) -> None:
+    terminal, changes = Terminal(), result.changes
     if options.dry_run:
         expected = result.estimate
         print(f"Papers to extract: {expected.papers:,}")
@@ -44,7 +41,7 @@ def print_result(result: Result, options: Options, home: Path, is_refresh: bool 
         return
     fresh = {*changes.new, *changes.revised}
     news = [record for record in result.records if record["id"] in fresh]
-    _print_preview(news if news or is_refresh else result.records, workspace)
+    _print_preview(news if news or is_refresh else result.records, home)
     if changes.read:
         read = f"Read {len(changes.read):,}: {len(changes.new):,} new"
         read += f", {len(changes.revised):,} revised"
@@ -60,20 +57,18 @@ def print_result(result: Result, options: Options, home: Path, is_refresh: bool 
     terminal.say(f"In {home}: {', '.join(written)}, records.jsonl")
 
 
-def _print_preview(records: list[Record], workspace: Workspace) -> None:
+def _print_preview(records: list[Record], home: Path) -> None:
     if not records:
         return
-    columns = PaperColumns(remembered_schema(workspace.settings()), Aliases())
-    fields = (
-        ["Task", "Benchmarks", "Reported gains"] if columns.is_paper else list(columns.nodes)[:3]
-    )
+    table = preview(records[:PREVIEW_ROWS], workspace=home)
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, leading=0)
-    for header in ("Title", *fields):
+    for header in table.headers:
         grid.add_column(header, overflow="fold")
-    for record in records[:PREVIEW_ROWS]:
-        cells = [columns.reader(header)(record) for header in ("Title", *fields)]
-        cells[1] = cells[1] if record["status"] == "ok" else f"({record['status']})"
-        grid.add_row(*(printable(shortened(str(c or "").replace("\n", "; "), 70)) for c in cells))
+    for record, cells in zip(records, table.rows, strict=False):
+        if record["status"] != "ok":
+            cells[1] = f"({record['status']})"
+        texts = (str(cell or "").replace("\n", "; ") for cell in cells)
+        grid.add_row(*(printable(shortened(text, PREVIEW_CHARACTERS)) for text in texts))
     if len(records) > PREVIEW_ROWS:
         grid.add_row(f"and {len(records) - PREVIEW_ROWS:,} more")
     console().print(grid)
@@ -89,43 +84,45 @@ def _spend(spend: Spend) -> str:
 def _standing(records: list[Record], most_failures: int | None) -> list[str]:
     counts = Counter(record["status"] for record in records)
     parts = [f"{counts[s]:,} {s}" for s in STATUSES if counts[s] or s == "ok"]
-    lines = [f"{len(records):,} paper{'s' * (len(records) != 1)}: {', '.join(parts)}."]
+    papers = "1 paper" if len(records) == 1 else f"{len(records):,} papers"
+    lines = [f"{papers}: {', '.join(parts)}."]
     if stale := sum(record["out_of_date"] for record in records):
         lines.append(f"{stale:,} out of date, from earlier settings; `extractor run` redoes them.")
     if dropped := sum(len(record["dropped"]) for record in records):
         lines.append(f"Dropped by the check against the abstract: {dropped:,} (column Dropped).")
-    errors = [r for r in records if r["error"] and not r["error"].startswith("waiting")]
+    errors = [r for r in records if r["error"] not in (None, WAITING)]
     lines += [f"  {record['id']}: {record['error']}" for record in errors[:most_failures]]
     if most_failures and len(errors) > most_failures:
         lines.append("  `extractor status` lists the other failures.")
     return lines
 
 
-def print_status(view: View) -> None:
-    settings = view.workspace.settings()
-    server = f" at {settings.base_url}" if settings.base_url else ""
-    lines = [f"Model: {settings.model or 'not chosen yet'}{server}"]
-    lines += [f"Source: {shown(given.source)}" for given in settings.inputs]
-    lines += [f"Batch under way: {entry.batch_id}" for entry in view.workspace.ledger().submissions]
-    lines += [f"Forgotten: {name}" for name, e in view.library.entries.items() if e.forgotten]
-    lines.append(f"Spent: {_spend(view.cache.spend)}")
-    lines.append(f"Cells of yours: {sum(map(len, view.corrections.values())):,}")
-    if view.cache.damaged_lines:
-        lines.append(f"Torn lines passed over in cache.jsonl: {view.cache.damaged_lines}")
-    if view.obstacle:
-        lines.append(f"papers.xlsx was not read: {view.obstacle}")
-    print(printable("\n".join(lines + _standing(view.tables.records, None))))
+def print_status(status: "Status") -> None:
+    server = f" at {status.base_url}" if status.base_url else ""
+    lines = [f"Model: {status.model or 'not chosen yet'}{server}"]
+    lines += [f"Source: {source}" for source in status.sources]
+    lines += [f"Batch under way: {batch}" for batch in status.batches]
+    lines += [f"Forgotten: {name}" for name in status.forgotten]
+    lines.append(f"Spent: {_spend(status.spend)}")
+    if status.torn_lines:
+        lines.append(f"Torn lines passed over in cache.jsonl: {status.torn_lines}")
+    lines.append(f"Cells of yours: {status.edits:,}")
+    for save in status.saves[-SAVES_SHOWN:]:
+        about = ", ".join(filter(None, [save.source, *save.authors, save.at[:10]]))
+        lines.append(f"  Save {save.number} ({about}): {save.edits:,}")
+    lines += status.conflicts
+    if status.conflicts:
+        lines.append(f"To settle a conflict, {HOW_TO_SETTLE}.")
+    print(printable("\n".join(lines + _standing(status.records, None))))
 
 
-def print_paper(view: View, name: str) -> None:
-    record = next((record for record in view.tables.records if record["id"] == name), None)
-    if not record:
-        raise ExtractorError(f"{name} is forgotten. Bring it back: extractor forget --undo {name}")
+def print_paper(shown: "Shown") -> None:
+    record = shown.record
     output = console()
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="bold")
     facts.add_column(overflow="fold")
-    for header, cell in view.columns.table([record]).dicts()[0].items():
+    for header, cell in shown.cells.items():
         if cell is not None and header not in ("Abstract", "Dropped"):
             facts.add_row(printable(header), printable(str(cell)))
     output.print(facts)
@@ -135,10 +132,15 @@ def print_paper(view: View, name: str) -> None:
         abstract.stylize("bold underline", start, end)
         lines.append(f"  {path} [{start}:{end}] {record['abstract'][start:end]}")
     lines += [f"Dropped from {d['field']}: {d['value']} ({d['reason']})" for d in record["dropped"]]
+    for edit in shown.corrections:
+        about = ", ".join(
+            filter(None, [edit.by, edit.at[:10], edit.replaced and f"was {edit.replaced}"])
+        )
+        lines.append(f"Edited {edit.header}: {edit.cell}" + (f" ({about})" if about else ""))
     output.print("", abstract, "", printable("\n".join(lines)), sep="\n")
 
 
-def print_evaluation(result: Evaluation, misses: bool) -> None:
+def print_evaluation(result: "Evaluation", misses: bool) -> None:
     if misses:
         print(printable("\n".join(result.scores.misses)), end="\n\n")
     print(f"{'field':24}{'precision':>10}{'recall':>8}{'F1':>8}")

@@ -1,20 +1,62 @@
 """Labelled abstracts, in the format that docs/accuracy.md describes."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
 
 from extractor.errors import ExtractorError
-from extractor.evaluation.scoring import Scores
 from extractor.files.decoding import as_text
 from extractor.schema.builtin import PaperFields
 from extractor.sources.common import Notice, clean
 from extractor.sources.json_stream import json_values
 
+Accepted = Annotated[list[str], Field(min_length=1)]  # the wordings that count, best first
 
-class Labelled(NamedTuple):
-    id: str
+
+class LabelledBenchmark(BaseModel):
+    names: Accepted
+    role: Literal["used", "introduced"]
+
+
+class LabelledFigure(BaseModel):
+    figure: str
+    value: float
+    unit: str
+    metric: str | None = None
+    benchmarks: list[str] = []
+    baseline: str | None = None
+    direction: Literal["better", "worse"] = "better"
+
+
+class Labels(BaseModel):
+    task: Accepted
+    kind: list[Literal["method", "benchmark", "analysis", "theory"]] = Field(min_length=1)
+    method: list[str] | None = None
+    benchmarks: list[LabelledBenchmark] = []
+    baselines: list[str] = []
+    gains: list[LabelledFigure] = []
+    scores: list[LabelledFigure] = []
+
+    def as_answer(self) -> PaperFields:
+        """What a perfect model would say: the first of each set of accepted wordings."""
+        return PaperFields.model_validate(
+            {
+                "task": self.task[0],
+                "kind": self.kind[0],
+                "method_name": self.method[0] if self.method else None,
+                "benchmarks": [{"name": b.names[0], "role": b.role} for b in self.benchmarks],
+                "baselines": self.baselines,
+                "reported_gains": [gain.model_dump() for gain in self.gains],
+                "reported_scores": [score.model_dump() for score in self.scores],
+            }
+        )
+
+
+class Labelled(BaseModel, coerce_numbers_to_str=True):
+    id: str = ""
     abstract: str
-    labels: dict[str, Any]
+    labels: Labels
 
 
 def json_rows(path: Path) -> list[tuple[int, Any]]:
@@ -35,34 +77,13 @@ def read_labelled(path: Path) -> list[Labelled]:
     labelled = []
     for line, row in json_rows(path):
         try:
-            item = Labelled(str(row.get("id", line)), clean(row["abstract"]), row["labels"])
-            # Using the labels both ways shows any mistake now, before a request is paid for.
-            answer_from_labels(item.labels)
-            Scores().add(item.id, item.labels, {})
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            cause = f"no {error}" if isinstance(error, KeyError) else "a value of the wrong kind"
+            item = Labelled.model_validate(row)
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = f"{'.'.join(map(str, first['loc'])) or 'the line'}: {first['msg']}"
             raise ExtractorError(
                 f"{path}, line {line}: not a labelled abstract ({cause}). See docs/accuracy.md."
             ) from None
+        item.id, item.abstract = item.id or str(line), clean(item.abstract)
         labelled.append(item)
     return labelled
-
-
-def answer_from_labels(labels: dict[str, Any]) -> PaperFields:
-    """The answer a perfect model would give: the first of each set of accepted wordings."""
-    unstated: dict[str, Any] = {"metric": None, "benchmarks": [], "baseline": None}
-    unstated["direction"] = "better"
-    return PaperFields.model_validate(
-        {
-            "task": next(iter(labels["task"]), None),
-            "kind": labels["kind"][0],
-            "method_name": next(iter(labels.get("method") or []), None),
-            "benchmarks": [
-                {"name": entry["names"][0], "role": entry["role"]}
-                for entry in labels.get("benchmarks", [])
-            ],
-            "baselines": labels.get("baselines", []),
-            "reported_gains": [unstated | gain for gain in labels.get("gains", [])],
-            "reported_scores": [unstated | score for score in labels.get("scores", [])],
-        }
-    )

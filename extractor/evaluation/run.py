@@ -1,4 +1,4 @@
-"""Scoring a model against labelled abstracts. Of a workspace, only the cache changes."""
+"""Running a model over labelled abstracts. Of a workspace, only the cache changes."""
 
 import time
 from dataclasses import dataclass, replace
@@ -7,14 +7,14 @@ from pathlib import Path
 from extractor.evaluation.labels import read_labelled
 from extractor.evaluation.scoring import Scores
 from extractor.grounding import ground
-from extractor.llm.job import cache_key
+from extractor.llm.money import Spend
 from extractor.options import Listener, Options
-from extractor.paper import Paper, digest
+from extractor.paper import Paper
 from extractor.pipeline.ask import Asking
-from extractor.pipeline.configure import configure, describe
-from extractor.schema.tree import PAPER
-from extractor.workspace.cache import Spend
+from extractor.pipeline.configure import configure
+from extractor.workspace.answers import ASKED_BY_RUN, State
 from extractor.workspace.folder import Workspace
+from extractor.workspace.library import Entry
 
 
 @dataclass
@@ -29,23 +29,28 @@ class Evaluation:
 
 def evaluate(path: Path, workspace: Workspace, options: Options, listener: Listener) -> Evaluation:
     labelled = read_labelled(path)[: options.limit]
+    entries = [Entry(Paper(row.id, abstract=row.abstract)) for row in labelled]
     with workspace.locked():
-        job, settings = configure(replace(options, schema="paper"), workspace.settings())
-        listener.say(describe(job))
-        asking = Asking(job, options, listener, workspace.cache())
-        questions = asking.missing([Paper(row.id, abstract=row.abstract) for row in labelled])
+        contents = workspace.load()
+        job, _ = configure(replace(options, schema="paper"), contents.settings)
+        listener.say(f"Model: {job.endpoint.describe()}")
+        answers = contents.answers()
+        questions = answers.questions(entries, job, ASKED_BY_RUN)
         started = time.monotonic()
-        asking.ask(questions)
+        Asking(workspace, contents, options, listener).ask(job, questions)
         seconds = time.monotonic() - started
 
     result = Evaluation(Scores(), len(labelled), 0, len(questions), seconds, Spend())
-    for row in labelled:
-        outcome = asking.cache.by_key.get(cache_key(settings.digest, digest(row.abstract)))
-        if outcome:
-            result.spend.add(outcome)
-        answer = outcome.answer if outcome else None
-        result.unanswered += answer is None
-        result.scores.add(
-            row.id, row.labels, ground(answer, row.abstract, PAPER).fields if answer else {}
-        )
+    for row, entry in zip(labelled, entries, strict=True):
+        standing = answers.standing(entry, job.digest, job.schema)
+        if standing.attempt:
+            result.spend.add(standing.attempt)
+        fields = {}
+        if standing.state is State.CURRENT and standing.shown:
+            fields = ground(
+                standing.shown.answer or {}, row.abstract, job.schema, job.prompt
+            ).fields
+        else:
+            result.unanswered += 1
+        result.scores.add(row.id, row.labels, fields)
     return result

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
+
+from extractor.evaluation.labels import Labels
 
 HEADLINE_FIELDS = ("task", "method", "benchmarks", "gains")
 _SMALL_WORDS = frozenset(["a", "an", "and", "for", "in", "of", "on", "the", "to", "with"])
@@ -42,7 +44,7 @@ class Scores:
     def headline(self) -> float:
         return sum(self.tallies[name].f1 for name in HEADLINE_FIELDS) / len(HEADLINE_FIELDS)
 
-    def add(self, paper: str, labels: dict[str, Any], fields: dict[str, Any]) -> None:
+    def add(self, paper: str, labels: Labels, fields: dict[str, Any]) -> None:
         """`fields` is empty for a paper with no answer."""
         for name, (found, expected) in _comparisons(labels, fields).items():
             tally = self.tallies.setdefault(name, Tally())
@@ -64,45 +66,110 @@ def _is_one_of(name: str, accepted: list[str]) -> bool:
     return any(bare(other) in forms for other in accepted if bare(other))
 
 
+def _words(text: str) -> set[str]:
+    return {word.rstrip("s") for word in set(re.findall(r"\w+", text.lower())) - _SMALL_WORDS}
+
+
 def _shares_most_words(phrase: str, other: str) -> bool:
-    a, b = (
-        {word.rstrip("s") for word in set(re.findall(r"\w+", text.lower())) - _SMALL_WORDS}
-        for text in (phrase, other)
-    )
+    a, b = _words(phrase), _words(other)
     return bool(a and b) and 2 * len(a & b) / (len(a) + len(b)) > 0.5
 
 
-def _single(given: Any, is_right: bool, accepted: list[str]) -> tuple[Items, Items]:
+def _would_mislead(given: str | None, labelled: str | None) -> bool:
+    """A metric or baseline that is left out does not; one with no word in common does."""
+    if not given or not labelled:
+        return False
+    return _words(given).isdisjoint(_words(labelled)) and bare(given) != bare(labelled)
+
+
+class _Row(NamedTuple):
+    """A figure as the results table shows it."""
+
+    type: str  # better, worse or score
+    value: float
+    unit: str
+    benchmarks: list[str]
+    metric: str | None
+    baseline: str | None
+
+    def is_borne_out_by(self, label: "_Row") -> bool:
+        return (
+            (self.type, self.value, self.unit) == (label.type, label.value, label.unit)
+            and set(self.benchmarks) == set(label.benchmarks)
+            and not _would_mislead(self.metric, label.metric)
+            and not _would_mislead(self.baseline, label.baseline)
+        )
+
+    def __str__(self) -> str:
+        parts = [f"{self.value:g} {self.unit}", self.type, self.metric, *self.benchmarks]
+        return ", ".join(filter(None, [*parts, self.baseline and f"vs {self.baseline}"]))
+
+
+def _first_name(name: str, labels: Labels) -> str:
+    groups = (entry.names for entry in labels.benchmarks)
+    return next((names[0] for names in groups if _is_one_of(name, names)), name)
+
+
+def _rows(gains: list[dict[str, Any]], scores: list[dict[str, Any]], labels: Labels) -> list[_Row]:
+    typed = [(gain.get("direction") or "better", gain) for gain in gains]
+    typed += [("score", score) for score in scores]
+    return [
+        _Row(
+            kind,
+            abs(figure["value"]),
+            figure["unit"],
+            [_first_name(name, labels) for name in figure.get("benchmarks", [])],
+            figure.get("metric"),
+            figure.get("baseline"),
+        )
+        for kind, figure in typed
+    ]
+
+
+def _strictly(found: list[_Row], expected: list[_Row]) -> tuple[Items, Items]:
+    """A right row is written as its label is, so that the two compare equal."""
+    unclaimed = list(expected)
+    written: Items = []
+    for row in found:
+        label = next(filter(row.is_borne_out_by, unclaimed), None)
+        if label:
+            unclaimed.remove(label)
+        written.append(str(label) if label else f"wrong: {row}")
+    return written, list(map(str, expected))
+
+
+def _single(given: Any, is_right: bool, accepted: Sequence[str]) -> tuple[Items, Items]:
     return [accepted[0] if is_right else given], [accepted[0]]
 
 
-def _comparisons(labels: dict[str, Any], fields: dict[str, Any]) -> dict[str, tuple[Items, Items]]:
-    groups = [entry["names"] for entry in labels.get("benchmarks", [])]
+def _amounts(rows: list[_Row], are_scores: bool) -> Items:
+    return [(row.value, row.unit) for row in rows if (row.type == "score") == are_scores]
 
-    def first_name(name: str) -> str:
-        return next((str(names[0]) for names in groups if _is_one_of(name, names)), name)
 
-    def amounts(figures: list[dict[str, Any]]) -> Items:
-        return [(abs(figure["value"]), figure["unit"]) for figure in figures]
+def _links(rows: list[_Row]) -> Items:
+    return [(row.value, name) for row in rows for name in row.benchmarks]
 
-    def links(figures: list[dict[str, Any]]) -> Items:
-        return [(abs(f["value"]), first_name(n)) for f in figures for n in f.get("benchmarks", [])]
 
+def _comparisons(labels: Labels, fields: dict[str, Any]) -> dict[str, tuple[Items, Items]]:
+    """For each measure, what was found and what was expected."""
     task, method, kind = fields.get("task") or "", fields.get("method_name"), fields.get("kind")
-    methods = labels.get("method") or []
+    task_is_right = any(_shares_most_words(task, other) for other in labels.task)
+    methods = labels.method or []
     method_is_right = _is_one_of(method, methods) if method else bool(fields and not methods)
-    task_is_right = any(_shares_most_words(task, other) for other in labels["task"])
-    gains = fields.get("reported_gains", []), labels.get("gains", [])
-    scores = fields.get("reported_scores", []), labels.get("scores", [])
-    benchmarks = dict.fromkeys(first_name(entry["name"]) for entry in fields.get("benchmarks", []))
-    baselines = fields.get("baselines", []), labels.get("baselines", [])
+    benchmarks = [_first_name(entry["name"], labels) for entry in fields.get("benchmarks", [])]
+    baselines = fields.get("baselines", [])
+
+    found = _rows(fields.get("reported_gains", []), fields.get("reported_scores", []), labels)
+    labelled = labels.model_dump(include={"gains", "scores"})
+    expected = _rows(labelled["gains"], labelled["scores"], labels)
     return {
-        "task": _single(task, task_is_right, labels["task"]),
+        "task": _single(task, task_is_right, labels.task),
         "method": _single(method, method_is_right, methods or [_NO_METHOD]),
-        "kind": _single(kind, kind in labels["kind"], labels["kind"]),
-        "benchmarks": (list(benchmarks), [names[0] for names in groups]),
-        "baselines": (list(map(bare, baselines[0])), list(map(bare, baselines[1]))),
-        "gains": (amounts(gains[0]), amounts(gains[1])),
-        "scores": (amounts(scores[0]), amounts(scores[1])),
-        "figure-benchmark links": (links(gains[0] + scores[0]), links(gains[1] + scores[1])),
+        "kind": _single(kind, kind in labels.kind, labels.kind),
+        "benchmarks": (list(dict.fromkeys(benchmarks)), [b.names[0] for b in labels.benchmarks]),
+        "baselines": (list(map(bare, baselines)), list(map(bare, labels.baselines))),
+        "gains": (_amounts(found, are_scores=False), _amounts(expected, are_scores=False)),
+        "scores": (_amounts(found, are_scores=True), _amounts(expected, are_scores=True)),
+        "figure-benchmark links": (_links(found), _links(expected)),
+        "result rows": _strictly(found, expected),
     }

@@ -1,32 +1,42 @@
-"""Reading and writing stored files, so that a crash or a full disk never leaves half of one."""
+"""Stored files: loaded with their types checked, and written so that a crash leaves them whole."""
 
 import filecmp
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from extractor.errors import ExtractorError
 
-FORMAT = 1
+FORMAT = 2
+
+T = TypeVar("T")
+
+
+class DamagedError(ExtractorError):
+    def __init__(self, place: str) -> None:
+        super().__init__(f"{place} is damaged. Mend it or restore it; nothing was changed.")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Write to the path that this yields; `path` is then swapped for it, if it differs."""
-    part = path.with_name(f".{path.name}.part")
+    target = Path(os.path.realpath(path))  # a link into a shared folder must stay a link
+    part = target.with_name(f".{target.name}.part")
     try:
         yield part
         filecmp.clear_cache()
-        if not (path.exists() and filecmp.cmp(part, path, shallow=False)):
+        if not (target.exists() and filecmp.cmp(part, target, shallow=False)):
             with part.open("ab") as file:
                 os.fsync(file.fileno())
-            part.replace(path)
+            part.replace(target)
     except OSError as error:
         error.filename, error.filename2 = str(path), None
         raise
@@ -54,50 +64,56 @@ def write_json(path: Path, value: dict[str, Any]) -> None:
         part.write_bytes(text.encode("utf-8", "backslashreplace"))
 
 
-def _parse(data: bytes) -> Any:
+def parse(data: bytes, path: Path) -> dict[str, Any]:
+    """One stored object. Raises ValueError if it is none."""
     try:
-        return from_json(data)  # shares repeated keys between lines, which saves much memory
+        value = from_json(data)  # shares repeated keys between lines, which saves much memory
     except ValueError:
-        return json.loads(data)  # also takes a byte order mark, and lone surrogates
-
-
-def parse_stored(data: bytes, path: Path) -> dict[str, Any] | None:
-    """A stored object without its format number; None if it is damaged."""
-    try:
-        value = _parse(data)
-    except ValueError:
-        return None
-    if not isinstance(value, dict) or not isinstance(number := value.pop("format", 1), int):
-        return None
+        value = json.loads(data)  # also takes a byte order mark, and lone surrogates
+    number = value.get("format", 1) if isinstance(value, dict) else None
+    if not isinstance(number, int):
+        raise ValueError("not a stored object")
     if number > FORMAT:
         raise ExtractorError(
             f"{path} was written by a newer extractor (format {number}; this one reads {FORMAT}). "
             "Upgrade extractor."
         )
-    return value
+    stored: dict[str, Any] = value
+    return stored
 
 
-def damaged(place: str) -> ExtractorError:
-    return ExtractorError(f"{place} is damaged. Mend it or restore it; nothing was changed.")
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    value = parse_stored(path.read_bytes(), path) if path.exists() else {}
-    if value is None:
-        raise damaged(str(path))
-    return value
+def typed(value: dict[str, Any], kind: type[T]) -> T:
+    """Passes over unknown keys. Raises ValueError for a missing one, or a wrong type."""
+    result: T = _adapter(kind).validate_python(value)  # type: ignore[arg-type]
+    return result
 
 
-def read_lines(path: Path, required: set[str]) -> Iterator[dict[str, Any]]:
-    if not path.exists():
-        return
-    with path.open("rb") as file:
-        for number, line in enumerate(file, start=1):
-            if line.strip():
-                value = parse_stored(line, path)
-                if value is None or not required <= value.keys():
-                    raise damaged(f"{path}, line {number},")
-                yield value
+def load(path: Path, kind: type[T]) -> T:
+    """A missing file gives the type's defaults."""
+    try:
+        return typed(parse(path.read_bytes(), path) if path.exists() else {}, kind)
+    except ValueError:
+        raise DamagedError(str(path)) from None
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    if path.exists():
+        with path.open("rb") as file:
+            yield from ((n, line) for n, line in enumerate(file, start=1) if line.strip())
+
+
+def load_lines(path: Path, make: Callable[[dict[str, Any]], T]) -> Iterator[T]:
+    """`make` turns a line's object into its type, or raises ValueError."""
+    for number, line in numbered_lines(path):
+        try:
+            yield make(parse(line, path))
+        except ValueError:
+            raise DamagedError(f"{path}, line {number},") from None
 
 
 def file_digest(path: Path) -> str | None:

@@ -22,6 +22,12 @@ _FIGURE = re.compile(
     rf"(?P<factor>(?<![\d.])(?<!\d )(?:× *|x))?(?P<number>{_NUMBER})(?!\.\d)"
     rf"{_POWER}{_SPREAD}(?:{_UNIT})?"
 )
+# Units that are all read as "other".
+MEASURE = re.compile(
+    r" ?(?:[mμn]?s|sec(?:ond)?s?|min(?:ute)?s?|[KMG]i?B|dB|fps|k?Hz|[cm]m|[mμ]?[WJ]|[GT]FLOPs?"
+    r"|BLEU|Elo|(?:frames|tokens|images)(?:/| per ))(?![a-z])",
+    re.IGNORECASE,
+)
 _DIGITS = re.compile(r"[0-9][0-9]*")
 _IN_A_NAME = re.compile(r"(?:[A-Z]\w*-|@)$")  # the 4 of GPT-4, the 1 of pass@1
 _NAMED_POINTS = re.compile(r"(?: (?!and|or|to|on|in|at|by|data)[\w@-]+){1,2} points?\b")

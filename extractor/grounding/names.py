@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from extractor.markup import Span, plain
@@ -21,6 +22,15 @@ _CONTINUES = re.compile(
 _CONTINUED = re.compile(rf"(?:{_LETTER}_?|(?P<head>{_LETTER}+)[-–])$")
 _SIZE_PREFIXES = {"mini", "tiny", "micro", "nano"}
 _SLASHED = re.compile(r"(?P<stem>.*?\D)(?P<last>\d[\d.]*[a-zA-Z]?|(?<=-)\w+)")
+_GENERIC_END = re.compile(r"(?<=\S)\s+(?:benchmarks?|data ?sets?|corpus|(?:benchmark )?suite)$")
+
+
+@lru_cache(maxsize=100_000)
+def name_key(name: str) -> str:
+    """Equal for spellings of one name. `+`, `*`, digits and other alphabets all count."""
+    key = _GENERIC_END.sub("", re.sub(r"^the\s+", "", plain(name).casefold()))
+    key = re.sub(r"(?<=\d)\.0\b(?!\.)", "", key)
+    return re.sub(r"[\s_\-–—:,'\"®™]|\.(?!\d)", "", key) or name
 
 
 def _fold(text: str) -> str:

@@ -1,6 +1,7 @@
-"""One abstract to one validated answer. instructor builds the request, validates, and re-asks."""
+"""One abstract to one validated answer. Only this file knows instructor."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,16 +9,17 @@ from typing import Any
 import instructor
 from instructor import Mode
 from instructor.core import InstructorRetryException
+from instructor.processing.response import handle_response_model
 from openai.types.chat import ChatCompletion
 from pydantic import ValidationError
 
 from extractor.llm.dialect import Dialect
 from extractor.llm.faults import CutOffError, PaperError, RejectedError, TooLongError, without_key
-from extractor.llm.job import Job, Outcome
+from extractor.llm.job import Job, Outcome, Question
 from extractor.llm.money import charge
 from extractor.llm.replies import answer_text
 from extractor.llm.transport import Transport
-from extractor.local.models import bounded
+from extractor.schema.form import Form
 from extractor.schema.prompt import messages
 
 # It logs every failed call, which we report ourselves.
@@ -32,14 +34,13 @@ INSTRUCTOR_MODES = {
 }
 
 
-def response_model(job: Job) -> Any:
-    """The schema's model as instructor sees it.
+def _response_model(form: Form) -> Any:
+    """The form as instructor sees it.
 
     Given the model itself, instructor would regenerate its JSON schema and scan every nested
     class for validators on each call, which takes longer than all the rest of a request.
     """
-    model = job.schema.model
-    json_schema = bounded(model.model_json_schema()) if job.local else model.model_json_schema()
+    json_schema = form.model.model_json_schema()
 
     class Answer(instructor.ResponseSchema):
         """What the abstract says."""
@@ -50,9 +51,24 @@ def response_model(job: Job) -> Any:
 
         @classmethod
         def model_validate_json(cls, json_data: Any, **_: Any) -> Any:
-            return model.model_validate_json(json_data, strict=True)
+            return form.read(json_data)
 
     return Answer
+
+
+def first_requests(
+    job: Job, dialect: Dialect, questions: list[Question]
+) -> Iterator[tuple[Question, dict[str, Any]]]:
+    """The body with which each conversation would start, for an engine that sends it later."""
+    response_model = _response_model(job.endpoint.form(job.schema))
+    for question in questions:
+        _, request = handle_response_model(
+            response_model,
+            mode=INSTRUCTOR_MODES[dialect.mode],
+            model=job.endpoint.model,
+            messages=messages(job.prompt, question.abstract),
+        )
+        yield question, dialect.body(request, dialect.token_limit)
 
 
 def why_invalid(error: ValidationError) -> str:
@@ -62,18 +78,20 @@ def why_invalid(error: ValidationError) -> str:
 
 @dataclass
 class _Conversation:
+    abstract: str
     outcome: Outcome
     dialect: Dialect
-    room: int
+    token_limit: int
     replies: int = 0
 
 
 class Asker:
     def __init__(self, job: Job, transport: Transport) -> None:
-        self.job, self.transport = job, transport
-        self.dialect = Dialect.first_guess(job)
-        self.is_proven = False  # whether the server has accepted a request in this dialect
-        self.response_model = response_model(job)
+        self.job, self.transport, self.endpoint = job, transport, transport.endpoint
+        self.dialect = Dialect.first_guess(self.endpoint)
+        self.is_proven = self.endpoint.is_dialect_known  # until then, it may still be refused
+        self.form = self.endpoint.form(job.schema)
+        self.response_model = _response_model(self.form)
         self.create = {
             name: instructor.patch(create=self._send, mode=mode)
             for name, mode in INSTRUCTOR_MODES.items()
@@ -81,26 +99,26 @@ class Asker:
 
     async def ask(self, abstract: str, outcome: Outcome) -> dict[str, Any]:
         """The answer. What it cost is added to `outcome`, whatever happens."""
-        talk = _Conversation(outcome, self.dialect, self.dialect.room)
+        talk = _Conversation(abstract, outcome, self.dialect, self.dialect.token_limit)
         while True:
             try:
-                return await self._ask_in_dialect(abstract, talk)
+                return self.form.mended(await self._ask_in_dialect(talk), abstract)
             except RejectedError as error:
-                may_change_mode = not (self.is_proven or self.job.mode)
+                may_change_mode = not (self.is_proven or self.endpoint.mode)
                 dialect = talk.dialect.after(error, may_change_mode)
                 if self.is_proven and talk.dialect != self.dialect and not talk.replies:
                     dialect = self.dialect  # another paper found the way meanwhile
                 if dialect is None or talk.replies:
                     raise
-                talk.dialect, talk.room = dialect, dialect.room
+                talk.dialect, talk.token_limit = dialect, dialect.token_limit
 
-    async def _ask_in_dialect(self, abstract: str, talk: _Conversation) -> dict[str, Any]:
+    async def _ask_in_dialect(self, talk: _Conversation) -> dict[str, Any]:
         try:
             # No `context=`: it would make instructor render the abstract as a Jinja template.
             answer = await self.create[talk.dialect.mode](
                 response_model=self.response_model,
-                model=self.job.model,
-                messages=messages(self.job.prompt, abstract),
+                model=self.endpoint.model,
+                messages=messages(self.job.prompt, talk.abstract),
                 max_retries=MOST_REPLIES - 1,
                 talk=talk,
             )
@@ -110,7 +128,7 @@ class Asker:
             last = attempts[-1].exception if attempts else cause
             is_spent = cause is last or isinstance(cause, _NoRepliesLeftError)
             if is_spent and isinstance(last, ValidationError):
-                reason = without_key(why_invalid(last), self.job)
+                reason = without_key(why_invalid(last), self.endpoint)
                 raise PaperError(f"no valid answer in {talk.replies} tries ({reason})") from None
             raise cause from None
         return dict(answer.model_dump(mode="json"))
@@ -118,19 +136,22 @@ class Asker:
     async def _send(self, *, talk: _Conversation, **request: Any) -> ChatCompletion:
         """Re-asks and cut-off answers draw on one allowance, so that they cannot multiply."""
         pay = partial(charge, talk.outcome, price=self.transport.price)
+        if grammar := self.form.grammar(talk.abstract):
+            named = {"name": "Answer", "schema": grammar}
+            request["response_format"] = {"type": "json_schema", "json_schema": named}
         while talk.replies < MOST_REPLIES:
-            body = talk.dialect.body(request, talk.room)
-            choice = await self.transport.complete(body, talk.room, pay)
+            body = talk.dialect.body(request, talk.token_limit)
+            choice = await self.transport.complete(body, talk.token_limit, pay)
             talk.replies += 1
             self.dialect, self.is_proven = talk.dialect, True
             try:
                 return _as_completion(answer_text(choice), talk.dialect.mode)
             except CutOffError as error:
-                if self.job.local:  # its room is all that the context has left
+                if self.endpoint.has_fixed_context:
                     raise TooLongError(f"{error}: too long for the model's context") from None
                 if talk.replies == MOST_REPLIES:
                     raise
-                talk.room *= 2 if talk.replies > 1 else 4
+                talk.token_limit *= 4 if talk.replies == 1 else 2
         raise _NoRepliesLeftError("no valid answer")
 
 

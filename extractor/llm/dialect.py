@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from extractor.llm.endpoint import MODES, Endpoint
 from extractor.llm.faults import RejectedError, TooLongError
-from extractor.llm.job import MODES, TEMPERATURE, Job
+from extractor.llm.job import TEMPERATURE
 
-SMALLEST_ROOM = 1024
+LOWEST_TOKEN_LIMIT = 1024
 
 # Each is sent until a server names it in a refusal.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -21,23 +22,24 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True)
 class Dialect:
     mode: str
-    cap_name: str
+    limit_name: str
     options: tuple[str, ...]
-    room: int = 2048  # tokens for an answer, at the first try
-    cap_was_renamed: bool = False
+    token_limit: int = 2048  # for an answer, at the first try
+    limit_was_renamed: bool = False
 
     @classmethod
-    def first_guess(cls, job: Job) -> "Dialect":
-        mode = job.mode or MODES[0]
-        if job.host == "api.openai.com":
+    def first_guess(cls, endpoint: Endpoint) -> "Dialect":
+        mode = endpoint.mode or MODES[0]
+        if endpoint.host == "api.openai.com":
             options = ("temperature", "reasoning_effort", "prompt_cache")
             return cls(mode, "max_completion_tokens", options)
         # Some servers silently ignore the newer name, while those that dislike the older say so.
-        is_router = job.host == "openrouter.ai"
-        return cls(mode, "max_tokens", ("temperature", "provider")[: 1 + is_router])
+        if endpoint.host == "openrouter.ai":
+            return cls(mode, "max_tokens", ("temperature", "provider"))
+        return cls(mode, "max_tokens", ("temperature",))
 
-    def body(self, request: dict[str, Any], room: int) -> dict[str, Any]:
-        body: dict[str, Any] = {**request, self.cap_name: room}
+    def body(self, request: dict[str, Any], token_limit: int) -> dict[str, Any]:
+        body: dict[str, Any] = {**request, self.limit_name: token_limit}
         for option in self.options:
             body |= _OPTIONS[option]
         if "prompt_cache" in self.options:
@@ -51,14 +53,15 @@ class Dialect:
     def after(self, error: RejectedError, may_change_mode: bool) -> "Dialect | None":
         """What to try next; None when nothing is left."""
         said = str(error).lower()
-        names_cap = re.search(r"max_(?:completion_|new_)?tokens|in the completion", said)
-        if names_cap and (isinstance(error, TooLongError) or "too large" in said):
-            return replace(self, room=SMALLEST_ROOM) if self.room > SMALLEST_ROOM else None
+        names_limit = re.search(r"max_(?:completion_|new_)?tokens|in the completion", said)
+        if names_limit and (isinstance(error, TooLongError) or "too large" in said):
+            can_lower = self.token_limit > LOWEST_TOKEN_LIMIT
+            return replace(self, token_limit=LOWEST_TOKEN_LIMIT) if can_lower else None
         if isinstance(error, TooLongError):
             return None
-        if self.cap_name in said and not self.cap_was_renamed:
-            other = "max_tokens" if self.cap_name != "max_tokens" else "max_completion_tokens"
-            return replace(self, cap_name=other, cap_was_renamed=True)
+        if self.limit_name in said and not self.limit_was_renamed:
+            other = "max_tokens" if self.limit_name != "max_tokens" else "max_completion_tokens"
+            return replace(self, limit_name=other, limit_was_renamed=True)
         for option in self.options:
             if option in said and option != "provider":
                 return replace(self, options=tuple(o for o in self.options if o != option))

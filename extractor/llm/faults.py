@@ -7,10 +7,10 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from extractor.errors import ExtractorError
-from extractor.llm.job import Job
+from extractor.llm.endpoint import Endpoint
 
 
-class PassingError(Exception):
+class TransientError(Exception):
     """Wait, and try again."""
 
     def __init__(self, message: str, status: int | None = None, wait: float | None = None) -> None:
@@ -23,7 +23,7 @@ class PaperError(Exception):
 
 
 class CutOffError(PaperError):
-    """Ask again with more room."""
+    """Ask again with a higher token limit."""
 
 
 class RejectedError(PaperError):
@@ -38,6 +38,7 @@ class FatalError(ExtractorError):
     """No paper can succeed: stop the run."""
 
 
+LONGEST_MESSAGE = 300
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|spend_limit_exceeded|usage_limit_exceeded"
     r"|credit balance is too low|billing_hard_limit|billing_not_active"
@@ -52,15 +53,13 @@ _FILTERED = re.compile(r"content_filter|content_policy|content management|modera
 _UNSUPPORTED = re.compile(r"response_format|json_schema|tool_choice|requested parameters")
 
 
-def classify(status: int, body: Any, headers: Mapping[str, str], job: Job) -> Exception:
+def classify(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpoint) -> Exception:
     """For an error status, or for an error inside HTTP 200."""
-    error = body[0] if isinstance(body, list) and body else body
-    error = error.get("error", error) if isinstance(error, dict) else error
-    details = error if isinstance(error, dict) else {"message": error}
+    details = _error_in(body)
     if status == 200 and str(details.get("code")).isdecimal():
         status = int(details["code"])
-    message = " ".join(str(details.get("message") or details.get("detail") or error).split())
-    message = without_key(message, job)[:300]
+    message = str(details.get("message") or details.get("detail") or details)
+    message = without_key(" ".join(message.split()), endpoint)[:LONGEST_MESSAGE]
     if details.get("param") and str(details["param"]) not in message:
         message += f" ({details['param']})"
     clues = f"{details.get('type')} {details.get('code')} {message}".lower()
@@ -69,31 +68,39 @@ def classify(status: int, body: Any, headers: Mapping[str, str], job: Job) -> Ex
     if status == 402 or _NO_CREDIT.search(clues):
         return FatalError(f"The account has no credit ({said}). Add some, then run again.")
     if status == 429 and "request too large" not in clues:
-        return PassingError(said, status, retry_after(headers))
+        return TransientError(said, status, retry_after(headers))
     if _FILTERED.search(clues):
         return PaperError(f"stopped by the content filter ({said})")
     if status in (413, 429) or _TOO_LONG.search(clues):
         return TooLongError(f"too long for the model's context ({said})")
     if status in (401, 403) or _BAD_KEY.search(clues):
         return FatalError(
-            f"{job.host} refused the key ({said}). Set a valid one in EXTRACTOR_API_KEY "
+            f"{endpoint.host} refused the key ({said}). Set a valid one in EXTRACTOR_API_KEY "
             "(or OPENAI_API_KEY for OpenAI), or use --model local."
         )
     if _UNSUPPORTED.search(clues) and status in (200, 400, 404, 422, 500, 501):
         return RejectedError(said)
     if status < 500 and (status in (404, 405) or _NO_MODEL.search(clues)):
         return FatalError(
-            f"{job.base_url} has no model '{job.model}' ({said}). "
+            f"{endpoint.url} has no model '{endpoint.model}' ({said}). "
             "Check --model, and --base-url, which usually ends in /v1."
         )
     if status in (200, 408, 409) or status >= 500:
-        return PassingError(said, status, retry_after(headers))
+        return TransientError(said, status, retry_after(headers))
     return RejectedError(said)
 
 
-def without_key(text: str, job: Job) -> str:
+def _error_in(body: Any) -> dict[str, Any]:
+    """Servers wrap an error in a list, in an "error" key, or not at all."""
+    error = body[0] if isinstance(body, list) and body else body
+    if isinstance(error, dict):
+        error = error.get("error", error)
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def without_key(text: str, endpoint: Endpoint) -> str:
     """Servers and proxies echo the key in their errors, whole or with its middle starred."""
-    text = text.replace(job.api_key, "[key]") if len(job.api_key) > 3 else text
+    text = text.replace(endpoint.key, "[key]") if len(endpoint.key) > 3 else text
     return re.sub(r"\bsk-[\w*-]{6,}", "[key]", text)
 
 

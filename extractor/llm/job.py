@@ -2,71 +2,65 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
-from urllib.parse import urlsplit
 
-from extractor.local.models import LocalModel
+from extractor.llm.endpoint import Endpoint
 from extractor.paper import digest
 from extractor.schema.tree import Schema
 
-OPENAI_URL = "https://api.openai.com/v1"
-MODES = ("schema", "tools", "json", "text")
 TEMPERATURE = 0
 
 
 @dataclass(frozen=True)
 class Job:
-    model: str
+    """One thing to ask about every paper, and whom to ask."""
+
+    endpoint: Endpoint
     prompt: str
     schema: Schema
-    base_url: str = OPENAI_URL
-    local: LocalModel | None = None
-    api_key: str = field(default="", repr=False)
-    mode: str | None = None
-    concurrency: int | None = None
-    rpm: float | None = None
     max_cost: float | None = None
-    patience: float = 300
 
-    @property
-    def host(self) -> str:
-        return urlsplit(self.base_url).hostname or ""
-
+    @cached_property
     def digest(self) -> str:
         """Covers all that can change an answer, except the abstract."""
-        model = [self.local.identity()] if self.local else [self.model, self.base_url]
-        return digest(json.dumps([model, self.prompt, self.schema.definition(), TEMPERATURE]))
+        parts = [self.endpoint.identity(), self.prompt, self.schema.definition(), TEMPERATURE]
+        return digest(json.dumps(parts))
 
 
 class Question(NamedTuple):
-    """`key` is where the answer belongs in the cache; `text` is the abstract's digest."""
-
-    key: str
-    text: str
-    id: str
+    key: str  # where the answer belongs in the cache
+    text_digest: str
+    paper: str
     abstract: str
 
 
-def cache_key(settings: str, text: str) -> str:
-    return digest(settings + text)
+def cache_key(job_digest: str, text_digest: str) -> str:
+    return digest(job_digest + text_digest)
 
 
 @dataclass
 class Outcome:
-    """One line of the cache. `cost` is in USD, for all attempts; None where no price is known."""
+    """One line of the cache."""
 
     key: str
-    text: str
-    id: str
+    text: str  # the abstract's digest
+    id: str  # the paper's
     model: str
     status: Literal["ok", "failed", "pending"] = "pending"
     answer: dict[str, Any] | None = None
     error: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
-    cost: float | None = 0.0
+    cost: float | None = 0.0  # in USD, for all attempts; None where no price is known
     batch: str | None = None
+    job: str | None = None  # the job's digest, which format 1 did not record
+
+    @classmethod
+    def awaiting(cls, question: Question, job: Job) -> "Outcome":
+        model = job.endpoint.model
+        return cls(question.key, question.text_digest, question.paper, model, job=job.digest)
 
 
 Deliver = Callable[[Outcome], None]

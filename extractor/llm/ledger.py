@@ -12,6 +12,7 @@ class Submission:
     schema: dict[str, Any]
     papers: dict[str, tuple[str, str]]  # cache key: the abstract's digest, and the paper's id
     batch_id: str | None = None
+    job: str | None = None  # its digest
 
 
 @dataclass

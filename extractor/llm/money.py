@@ -1,79 +1,31 @@
-"""Prices, estimates, and a cap that holds while requests are in flight."""
+"""Counting what was spent, estimating what will be, and a cap that holds meanwhile."""
 
 import asyncio
 import json
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
-
-from pydantic_core import to_json
+from typing import Any
 
 from extractor.llm.job import Job, Outcome, Question
+from extractor.llm.prices import Price, Usage
 
 CHARACTERS_A_TOKEN = 4
 TYPICAL_ANSWER_TOKENS = 200
 
 
-class Usage(NamedTuple):
-    input: int
-    output: int
-    cache_read: int = 0
-    cache_write: int = 0
+@dataclass
+class Spend:
+    """`cost` is in USD, and leaves out the `unpriced` outcomes."""
 
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0.0
+    unpriced: int = 0
 
-@dataclass(frozen=True)
-class Price:
-    """USD a token, in the order of Usage."""
-
-    input: float
-    output: float
-    cache_read: float
-    cache_write: float
-
-    def of(self, usage: Usage) -> float:
-        uncached = max(0, usage.input - usage.cache_read - usage.cache_write)
-        return (
-            uncached * self.input
-            + usage.output * self.output
-            + usage.cache_read * self.cache_read
-            + usage.cache_write * self.cache_write
-        )
-
-    def most(self, body: dict[str, Any], room: int) -> float:
-        """The most that a request can cost: text rarely has under two bytes a token."""
-        size = len(to_json(body)) // 2
-        return size * max(self.input, self.cache_write) + room * self.output
-
-
-def price_of(job: Job, batch: bool = False) -> Price | None:
-    return Price(0, 0, 0, 0) if job.local else listed_price(job.model, batch)
-
-
-@cache
-def listed_price(model: str, batch: bool) -> Price | None:
-    """Looked up once a run, as the library takes longer than the rest of a request."""
-    import genai_prices
-
-    size = 1000  # under the sizes at which long prompts cost more
-
-    def rate(**tokens: int) -> float:
-        price = genai_prices.calc_price(
-            genai_prices.Usage(**tokens),
-            model,
-            provider_id="openrouter" if "/" in model else None,
-            price_context={"processing": "batch"} if batch else None,
-        )
-        return float(price.total_price) / size
-
-    try:
-        return Price(
-            rate(input_tokens=size),
-            rate(output_tokens=size),
-            rate(input_tokens=size, cache_read_tokens=size),
-            rate(input_tokens=size, cache_write_tokens=size),
-        )
-    except LookupError:
-        return None
+    def add(self, outcome: Outcome) -> None:
+        self.input_tokens += outcome.input_tokens
+        self.output_tokens += outcome.output_tokens
+        self.cost += outcome.cost or 0
+        self.unpriced += outcome.cost is None
 
 
 def usage_in(reply: Any, guess: Usage) -> Usage:
@@ -112,10 +64,10 @@ class Estimate:
 def estimate(job: Job, questions: list[Question], batch: bool) -> Estimate:
     if not questions:
         return Estimate(0, 0, 0, 0.0)
-    fixed = len(job.prompt) + (0 if job.local else len(json.dumps(job.schema.definition())))
+    fixed = len(job.prompt) + len(json.dumps(job.schema.definition()))
     characters = sum(fixed + len(question.abstract) for question in questions)
     usage = Usage(characters // CHARACTERS_A_TOKEN, TYPICAL_ANSWER_TOKENS * len(questions))
-    price = price_of(job, batch)
+    price = job.endpoint.price(batch)
     return Estimate(len(questions), usage.input, usage.output, price.of(usage) if price else None)
 
 

@@ -10,6 +10,14 @@ from typing import NamedTuple
 
 SLOWEST_RATE = 2.0  # requests a second; anything slower is left to pauses
 LONGEST_PAUSE = 60.0
+# A gentle start, so that a low limit shows before every worker has run into it.
+STARTING_RATE, STARTING_REQUESTS = 100, 64
+REPLIES_REMEMBERED, REFUSALS_OF_AN_OVERLOAD = 12, 8
+AFTER_A_REFUSAL, AFTER_AN_ACCEPTANCE = 0.96, 1.0008  # factors on the rate
+QUIET_SECONDS = 5  # with no refusal for this long, the limit has probably lifted
+GROWTH_WHEN_QUIET = 0.35  # added for each acceptance, which doubles the rate in two seconds
+SLEEP_OVERSHOOT = 0.01
+LONGEST_SLEEP = 0.25  # as a reply may change the wait
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 
 
@@ -32,7 +40,7 @@ class Pace:
         self.sent, self.paused_at = 0, 0.0
         self.started = self.next_at = self.resume_at = self.slowed_at = monotonic()
         self.accepted: deque[float] = deque()  # when, in the last second
-        self.recent: deque[bool] = deque(maxlen=12)  # True for a refusal
+        self.recent: deque[bool] = deque(maxlen=REPLIES_REMEMBERED)  # True for a refusal
         self.last_allowed, self.resets_at = math.inf, 0.0  # by the headers
         self.window_limit = math.inf
         self.queue = asyncio.Lock()
@@ -40,7 +48,7 @@ class Pace:
     async def turn(self) -> Turn:
         async with self.queue:
             while (wait := self.seconds_to_wait()) > 0:
-                await asyncio.sleep(min(wait, 0.25))  # a reply may change the wait
+                await asyncio.sleep(min(wait, LONGEST_SLEEP))
             return self.take_turn()
 
     def seconds_to_wait(self) -> float:
@@ -51,9 +59,9 @@ class Pace:
         now = monotonic()
         if now >= self.resets_at:
             self.last_allowed, self.resets_at = self.sent + self.window_limit, now + 1
-        # A gentle start, so that a low limit shows before every worker has run into it.
-        gap = 1 / min(self.rate, self.ceiling, 100 if self.sent < 64 else math.inf)
-        self.next_at = max(self.next_at, now - min(gap, 0.01)) + gap  # a sleep overshoots a little
+        starting_rate = STARTING_RATE if self.sent < STARTING_REQUESTS else math.inf
+        gap = 1 / min(self.rate, self.ceiling, starting_rate)
+        self.next_at = max(self.next_at, now - min(gap, SLEEP_OVERSHOOT)) + gap
         self.sent += 1
         return Turn(self.sent, now)
 
@@ -62,9 +70,10 @@ class Pace:
         self.recent.append(False)
         self.accepted.append(now)
         self._accepted_in_last_second(now)
-        # After five quiet seconds the limit has probably lifted: double every two.
-        is_quiet = now - self.slowed_at > 5
-        self.rate *= 1 + 0.35 / self.rate if is_quiet else 1.0008
+        if now - self.slowed_at > QUIET_SECONDS:
+            self.rate += GROWTH_WHEN_QUIET
+        else:
+            self.rate *= AFTER_AN_ACCEPTANCE
         self.peak = max(self.peak, self.rate)
         self._read_headers(turn, headers, tokens)
 
@@ -73,7 +82,7 @@ class Pace:
         if turn.at < self.paused_at:
             return  # one more of the burst that we have already answered
         self.recent.append(True)
-        is_overloaded = sum(self.recent) >= 8
+        is_overloaded = sum(self.recent) >= REFUSALS_OF_AN_OVERLOAD
         # Retry-After counts whole seconds, so "1" says little; a longer wait is meant for all.
         if is_overloaded or (wait or 0) > 1:
             self.resume_at = max(self.resume_at, now + (1 if wait is None else wait))
@@ -90,7 +99,7 @@ class Pace:
         elif self.rate < self.peak / 3:  # slowing down has not helped, so pace is not the cause
             self.rate = self.peak = 2 * self.peak
         else:
-            self.rate *= 0.96
+            self.rate *= AFTER_A_REFUSAL
         self.slowed_at = now
 
     def _accepted_in_last_second(self, now: float) -> int:
@@ -109,6 +118,9 @@ class Pace:
                 allowances.append((int(remaining) // each, min(seconds, LONGEST_PAUSE)))
         if allowances:
             left, seconds = min(allowances)
-            self.last_allowed, self.resets_at = turn.number + left, turn.at + seconds + 0.01
+            self.last_allowed, self.resets_at = (
+                turn.number + left,
+                turn.at + seconds + SLEEP_OVERSHOOT,
+            )
             limit = headers.get("x-ratelimit-limit-requests", "")
             self.window_limit = max(1, int(limit)) if limit.isdecimal() else math.inf

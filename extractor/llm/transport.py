@@ -3,60 +3,77 @@
 import asyncio
 import random
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
+import anyio
 import httpx2
 import openai
 import tenacity
 from pydantic_core import to_json
 
+from extractor.llm.endpoint import Endpoint
 from extractor.llm.faults import (
     FatalError,
     PaperError,
-    PassingError,
+    TransientError,
     classify,
     retry_after,
     without_key,
 )
-from extractor.llm.job import Job
-from extractor.llm.money import CHARACTERS_A_TOKEN, Budget, Usage, price_of, usage_in
+from extractor.llm.money import CHARACTERS_A_TOKEN, Budget, usage_in
 from extractor.llm.pace import Pace
+from extractor.llm.prices import Usage
 
 T = TypeVar("T")
 
 MOST_TRIES_WHILE_OTHERS_SUCCEED = 14
 TRIES_TO_REACH_A_NEW_SERVER = 5
-FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 20.0  # seconds
-TIMEOUT, LOOPBACK_TIMEOUT = 240.0, 3600.0
+TRIES_AT_OUR_OWN_SERVER = 2
+TRIES_BEFORE_STRUGGLING = 3
+SHORTEST_PROMPT_THAT_SERVERS_CUT = 2000  # tokens
+# All in seconds.
+FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 20.0
+TIMEOUT, LOOPBACK_TIMEOUT, CONNECT_TIMEOUT = 240.0, 3600.0, 10.0
+LONGEST_SILENCE_OF_A_LIVE_SERVER = 30.0
 
 
-def open_client(job: Job) -> openai.AsyncOpenAI:
-    is_loopback = job.host in ("127.0.0.1", "localhost", "::1")
-    return openai.AsyncOpenAI(
-        base_url=job.base_url,
-        api_key=job.api_key or "none",  # the client insists on one
+@asynccontextmanager
+async def connected(endpoint: Endpoint, max_cost: float | None) -> AsyncIterator["Transport"]:
+    is_loopback = endpoint.host in ("127.0.0.1", "localhost", "::1")
+    # A server on this machine may queue our requests, and take long over each.
+    timeout = LOOPBACK_TIMEOUT if is_loopback else TIMEOUT
+    client = openai.AsyncOpenAI(
+        base_url=endpoint.url,
+        api_key=endpoint.key or "none",  # the client insists on one
         max_retries=0,
-        # A server on this machine may queue our requests, and take long over each.
-        timeout=httpx2.Timeout(LOOPBACK_TIMEOUT if is_loopback else TIMEOUT, connect=10),
+        timeout=httpx2.Timeout(timeout, connect=CONNECT_TIMEOUT),
         http_client=openai.DefaultAioHttpClient(trust_env=not is_loopback),
     )
+    try:
+        yield Transport(endpoint, client, max_cost)
+    finally:
+        with anyio.CancelScope(shield=True):
+            await client.close()
 
 
 class Transport:
-    def __init__(self, job: Job, client: openai.AsyncOpenAI) -> None:
-        self.job, self.client = job, client
-        self.price = price_of(job)
-        self.pace = Pace(job.rpm)
-        self.budget = Budget(job.max_cost) if job.max_cost is not None else None
+    def __init__(
+        self, endpoint: Endpoint, client: openai.AsyncOpenAI, max_cost: float | None
+    ) -> None:
+        self.endpoint, self.client = endpoint, client
+        self.price = endpoint.price()
+        self.pace = Pace(endpoint.rpm)
+        self.budget = Budget(max_cost) if max_cost is not None else None
         self.last_success = 0.0
         self.has_answered = False
         self.is_struggling = asyncio.Event()
 
     async def persist(self, request: Callable[[], Awaitable[T]]) -> T:
-        """Repeat `request` through passing faults, for as long as that makes sense."""
+        """Repeat `request` through transient faults, for as long as that makes sense."""
         retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type(PassingError),
+            retry=tenacity.retry_if_exception_type(TransientError),
             wait=_wait,
             stop=self._should_stop,
             retry_error_callback=self._give_up,
@@ -69,54 +86,61 @@ class Transport:
         except openai.APIStatusError as error:
             self.has_answered = True
             raise classify(
-                error.status_code, error.body, error.response.headers, self.job
+                error.status_code, error.body, error.response.headers, self.endpoint
             ) from None
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            cause = without_key(str(error.__cause__ or "") or str(error), self.job)
-            raise PassingError(cause) from None
+            cause = without_key(str(error.__cause__ or "") or str(error), self.endpoint)
+            raise TransientError(cause) from None
         self.has_answered, self.last_success = True, time.monotonic()
         return result
 
     def _should_stop(self, state: tenacity.RetryCallState) -> bool:
         tries = state.attempt_number
-        if tries >= 3:
+        if tries >= TRIES_BEFORE_STRUGGLING:
             self.is_struggling.set()
-        if self.job.local:
-            return _fault(state).status is None or tries >= 2
+        if self.endpoint.advice_when_gone:
+            return _fault(state).status is None or tries >= TRIES_AT_OUR_OWN_SERVER
         if not self.has_answered and tries >= TRIES_TO_REACH_A_NEW_SERVER:
             return True
         silence = time.monotonic() - max(self.last_success, state.start_time)
-        if silence + (_fault(state).wait or 0) > self.job.patience:
+        if silence + (_fault(state).wait or 0) > self.endpoint.patience:
             return True
-        others_succeed = self.last_success > state.start_time and silence < 30
+        others_succeed = (
+            self.last_success > state.start_time and silence < LONGEST_SILENCE_OF_A_LIVE_SERVER
+        )
         is_limited = _fault(state).status == 429
         return others_succeed and not is_limited and tries >= MOST_TRIES_WHILE_OTHERS_SUCCEED
 
     def _give_up(self, state: tenacity.RetryCallState) -> None:
         fault = _fault(state)
-        if self.job.local and fault.status is None:
-            raise FatalError("The embedded model stopped, perhaps for lack of memory. Run again.")
-        is_alone = state.attempt_number >= MOST_TRIES_WHILE_OTHERS_SUCCEED and fault.status != 429
-        if self.job.local or (is_alone and self.last_success > state.start_time and fault.status):
+        advice = self.endpoint.advice_when_gone
+        if advice and fault.status is None:
+            raise FatalError(advice)
+        is_about_this_paper = (
+            fault.status not in (None, 429)
+            and state.attempt_number >= MOST_TRIES_WHILE_OTHERS_SUCCEED
+            and self.last_success > state.start_time
+        )
+        if advice or is_about_this_paper:
             raise PaperError(f"the server keeps failing on this paper ({fault})")
         asked = f", and asks to wait {fault.wait:.0f} s" if fault.wait else ""
         raise FatalError(
-            f"{self.job.base_url} stays unavailable ({fault}){asked}. Check that it is up and "
+            f"{self.endpoint.url} stays unavailable ({fault}){asked}. Check that it is up and "
             "that --base-url is right, then run again; --patience SECONDS waits longer."
         )
 
     async def complete(
-        self, body: dict[str, Any], room: int, charge: Callable[[Usage], float]
+        self, body: dict[str, Any], token_limit: int, charge: Callable[[Usage], float]
     ) -> dict[str, Any]:
         """The first choice of a chat completion. Every billed attempt goes to `charge`."""
-        return await self.persist(lambda: self._attempt(body, room, charge))
+        return await self.persist(lambda: self._attempt(body, token_limit, charge))
 
     async def _attempt(
-        self, body: dict[str, Any], room: int, charge: Callable[[Usage], float]
+        self, body: dict[str, Any], token_limit: int, charge: Callable[[Usage], float]
     ) -> dict[str, Any]:
         cost = reserved = 0.0
         if self.budget and self.price:
-            reserved = await self.budget.reserve(self.price.most(body, room))
+            reserved = await self.budget.reserve(self.price.most(body, token_limit))
         try:
             turn = await self.pace.turn()
             try:
@@ -139,11 +163,11 @@ class Transport:
             usage = usage_in(reply, guess if choice else Usage(0, 0))
             cost = charge(usage)
             if not choice:
-                raise classify(200, reply, response.headers, self.job)
-            self.pace.on_accepted(turn, response.headers, usage.input + room)
+                raise classify(200, reply, response.headers, self.endpoint)
+            self.pace.on_accepted(turn, response.headers, usage.input + token_limit)
             if choice.get("finish_reason") == "error":
-                raise PassingError("the provider failed midway", 200)
-            if 2000 <= usage.input < guess.input / 2:
+                raise TransientError("the provider failed midway", 200)
+            if SHORTEST_PROMPT_THAT_SERVERS_CUT <= usage.input < guess.input / 2:
                 raise PaperError(
                     "the server read only part of the abstract; raise its context size"
                 )
@@ -166,9 +190,9 @@ def _parsed(response: httpx2.Response) -> Any:
         return "the reply is not JSON"
 
 
-def _fault(state: tenacity.RetryCallState) -> PassingError:
+def _fault(state: tenacity.RetryCallState) -> TransientError:
     fault = state.outcome.exception() if state.outcome else None
-    assert isinstance(fault, PassingError)
+    assert isinstance(fault, TransientError)
     return fault
 
 

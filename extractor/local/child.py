@@ -29,21 +29,16 @@ def main() -> None:
     params.cache_ram_mib = 0  # it would keep up to 8 GB of prompts that never come again
     params.verbosity = 1
     params.ui = params.warmup = False
-    # Set only by benchmarks/embedded.py: so far, none has beaten the default.
-    params.n_ubatch = config.get("batch", params.n_ubatch)
-    if "flash" in config:
-        params.flash_attn_type = config["flash"]
-    if draft := config.get("draft"):
-        kinds = xllamacpp.common_speculative_type
-        params.speculative.types = [kinds.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
-        params.speculative.ngram_simple.size_n, params.speculative.ngram_simple.size_m = draft
 
     try:
         server = xllamacpp.Server(params)
     except Exception as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)  # an ordinary exit would wait for the watcher's read
-    print(f"\nready {server.listening_address}", flush=True)
+    kinds = xllamacpp.ggml_backend_dev_type
+    gpus = (kinds.GGML_BACKEND_DEVICE_TYPE_GPU, kinds.GGML_BACKEND_DEVICE_TYPE_IGPU)
+    has_gpu = any(device["type"] in gpus for device in xllamacpp.get_device_info())
+    print(f"\nready {server.listening_address} {'gpu' if has_gpu else 'cpu'}", flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads the pipe from here on
     watcher.join()
 

@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import gguf
 import numpy as np
@@ -11,6 +10,7 @@ from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
 from extractor.errors import ExtractorError
+from extractor.local.adapter import load_adapter, not_an_adapter
 
 SMOLLM_VOCABULARY = 49152
 CHAT_TEMPLATE = (
@@ -33,7 +33,7 @@ def convert(
     _describe(writer, config, json.loads(tokenizer.read_bytes()))
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    changes = _load_adapter(adapter) if adapter else {}
+    changes = load_adapter(adapter) if adapter else {}
 
     for name, tensor in SafetensorsLocal(weights).tensors.items():
         matrix = _as_float32(tensor)
@@ -47,22 +47,14 @@ def convert(
         stored = kinds.F32 if matrix.ndim == 1 else kinds.Q8_0 if "embed" in name else kind
         new_name = names.get_name(name, try_suffixes=[".weight"]) or name
         writer.add_tensor(new_name, gguf.quantize(matrix, stored), raw_dtype=stored)
-    if changes:
-        raise ExtractorError(f"{adapter} is not an adapter made by training/train.py.")
+    if adapter and changes:
+        raise not_an_adapter(adapter)
     try:
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
     finally:
         writer.close()
-
-
-def _load_adapter(path: Path) -> dict[str, NDArray[np.float32]]:
-    try:
-        with np.load(path) as arrays:
-            return {name: arrays[name].astype(np.float32) for name in arrays}
-    except (ValueError, EOFError, BadZipFile) as error:
-        raise ExtractorError(f"{path} is not an adapter made by training/train.py.") from error
 
 
 def _as_float32(tensor: LocalTensor) -> NDArray[np.float32]:

@@ -5,14 +5,16 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from extractor.errors import ExtractorError
-from extractor.local.tuned import ADAPTER, BASE_REPO, BASE_REVISION
+from extractor.files.shipped import PACKAGE
 
+BASE_REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
+BASE_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
+ADAPTER = PACKAGE / "local" / "adapter.npz"
 GENERAL_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 GENERAL_REVISION = "31b70e2e869a7173562077fd711b654946d38674"
-MOST_ITEMS = 12
+SAMPLES, SAMPLE_BYTES = 16, 1 << 20
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,10 @@ class LocalModel:
 
     @property
     def adapter_path(self) -> Path | None:
+        if self.adapter:
+            return Path(self.adapter)
         # The shipped one is found on each machine, which matters on a cluster.
-        return Path(self.adapter) if self.adapter else ADAPTER if self.is_tuned else None
+        return ADAPTER if self.is_tuned else None
 
     def identity(self) -> str:
         """Changes with the weights, and not with where they lie."""
@@ -37,9 +41,9 @@ class LocalModel:
         if own_file:
             size = own_file.stat().st_size
             with own_file.open("rb") as file:
-                for part in range(16):  # samples, as a GGUF can take a minute to read
-                    file.seek(size * part // 16)
-                    digest.update(file.read(1 << 20))
+                for part in range(SAMPLES):  # samples, as a GGUF can take a minute to read
+                    file.seek(size * part // SAMPLES)
+                    digest.update(file.read(SAMPLE_BYTES))
         return digest.hexdigest()[:16]
 
 
@@ -54,9 +58,8 @@ def is_local(name: str) -> bool:
 def with_absolute_path(name: str) -> str:
     """So that a workspace finds the weights again from any folder."""
     path = os.path.expanduser(name.removeprefix("local:"))
-    return (
-        f"local:{os.path.abspath(path)}" if name[:6] == "local:" and os.path.isfile(path) else name
-    )
+    names_a_file = name.startswith("local:") and os.path.isfile(path)
+    return f"local:{os.path.abspath(path)}" if names_a_file else name
 
 
 def local_model(name: str, is_built_in_job: bool) -> LocalModel:
@@ -77,13 +80,3 @@ def local_model(name: str, is_built_in_job: bool) -> LocalModel:
             f"No such file: {target}. Use local:FILE.gguf, local:OWNER/REPO or local:general."
         )
     return LocalModel(match[1], BASE_REVISION if match[1] == BASE_REPO else None, match[2])
-
-
-def bounded(schema: Any) -> Any:
-    """A JSON schema whose lists end, so that a small model cannot repeat itself for ever."""
-    if isinstance(schema, list):
-        return [bounded(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    limit = {"maxItems": MOST_ITEMS} if schema.get("type") == "array" else {}
-    return limit | {key: bounded(value) for key, value in schema.items()}

@@ -1,69 +1,125 @@
-"""Changing a workspace with no model: forgetting papers and sources, and undoing edits."""
+"""Changing the corrections by command: merging co-authors' workbooks, and undoing."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from extractor.errors import ExtractorError
 from extractor.options import Listener
-from extractor.sources.inputs import shown, source_name
-from extractor.tables.select import find_column
-from extractor.workspace.folder import Corrections, Settings, Workspace
-from extractor.workspace.library import Entry, Library, is_within
-from extractor.workspace.publish import publish
+from extractor.records.corrections import PAPERS, Correction, Place
+from extractor.records.undoing import reversal, withdrawals
+from extractor.tables.table import Column, find_column
+from extractor.tables.wording import listed
+from extractor.workspace.folder import Workspace
+from extractor.workspace.publish import report_intake, view_to_write, write_files
+from extractor.workspace.view import View, this_user
+
+if TYPE_CHECKING:
+    from extractor.tables.workbook.intake import Intake
 
 
-def find_paper(library: Library, name: str) -> Entry:
-    entry = library.find(name)
-    if not entry or not entry.seen:
-        raise ExtractorError(f"No paper '{name}'. The ids are in the first column of papers.csv.")
-    return entry
-
-
-def forget(workspace: Workspace, names: list[str], undo: bool, listener: Listener) -> None:
-    """Answers and edits stay, so that bringing a paper back costs nothing."""
+@contextmanager
+def _editing(workspace: Workspace, listener: Listener) -> Iterator[View]:
+    """Nothing is stored unless the whole block succeeds."""
     workspace.require()
     with workspace.locked():
-        settings, library = workspace.settings(), workspace.library()
-        done = []
-        for name in names:
-            if undo and not library.find(name):
-                raise ExtractorError(
-                    f"No paper '{name}'. A source comes back with `extractor run`."
-                )
-            if library.find(name):
-                entry = find_paper(library, name)
-                entry.forgotten = not undo
-                done.append(f"{'Brought back' if undo else 'Forgot'} {entry.paper.id}.")
-            else:
-                done.append(_forget_source(name, settings, library))
-        workspace.save_settings(settings)
-        library.save()
-        publish(workspace, settings, library, workspace.cache(), listener)
-    listener.say("\n".join(done))
+        view = view_to_write(workspace, workspace.load())
+        if view.obstacle:
+            raise ExtractorError(f"{workspace.workbook} cannot be updated: {view.obstacle}.")
+        yield view
+        write_files(view, listener, keep_corrections=True)
 
 
-def _forget_source(name: str, settings: Settings, library: Library) -> str:
-    source = source_name(name)
-    known = {given.source for given in settings.inputs}
-    known |= {seen for entry in library.entries.values() for seen in entry.seen}
-    if not any(is_within(other, source) for other in known):
-        raise ExtractorError(f"No paper or source '{name}'. `extractor status` lists the sources.")
-    settings.inputs = [given for given in settings.inputs if not is_within(given.source, source)]
-    if any(is_within(source, given.source) for given in settings.inputs):
-        settings.forgotten_files.append(source)  # or its folder would bring it back
-    return f"Forgot {shown(source)}; papers removed: {library.forget_source(source):,}."
+def merge(workspace: Workspace, files: list[Path], listener: Listener) -> None:
+    with _editing(workspace, listener) as view:
+        intakes = [_take_in(view, file) for file in files]
+        for file, intake in zip(files, intakes, strict=True):
+            if intake.brought or intake.warnings:
+                workspace.back_up(file)
+            report_intake(intake, listener)
+            listener.say(f"{file.name}: {_summary(intake.brought)}.")
 
 
-def undo(workspace: Workspace, name: str, column: str | None, listener: Listener) -> None:
-    workspace.require()
-    with workspace.locked():
-        library = workspace.library()
-        paper = find_paper(library, name).paper.id
-        undone = []
+def _take_in(view: View, file: Path) -> "Intake":
+    if not file.is_file():
+        raise ExtractorError(f"{file}: no such file. Nothing was merged.")
+    try:
+        intake = view.take_in(file, unnamed_author=file.stem)
+    except ExtractorError as error:
+        raise ExtractorError(f"{file} cannot be merged: {error}. Nothing was merged.") from None
+    own_sheets = view.own.saved.book.sheetnames if view.own else []
+    if sheets := [title for title in intake.saved.own_sheets() if title not in own_sheets]:
+        intake.warnings.append(f"sheets of its own are not merged ({listed(sheets)})")
+    if parts := intake.saved.fragile_parts:
+        intake.warnings.append(f"its {' and '.join(parts)} are not merged")
+    return intake
 
-        def amend(corrections: Corrections) -> None:
-            cells = corrections.get(paper)
-            if not cells:
-                raise ExtractorError(f"{paper} has no edits.")
-            for header in [find_column(column, list(cells))] if column else list(cells):
-                undone.append(f"Undid {header} of {paper}, which was: {cells.pop(header)}")
 
-        publish(workspace, workspace.settings(), library, workspace.cache(), listener, amend)
-    listener.say("\n".join(undone))
+def _summary(brought: list[Correction]) -> str:
+    kinds = Counter(_kind(correction) for correction in brought)
+    return ", ".join(f"{kind} ({count:,})" for kind, count in kinds.items()) or "nothing new"
+
+
+def _kind(correction: Correction) -> str:
+    if not correction.is_a_value:
+        return "comments and drop-downs"
+    return correction.header if correction.table == PAPERS else correction.table.capitalize()
+
+
+def undo_edits(workspace: Workspace, name: str, column: str | None, listener: Listener) -> None:
+    """`column` is a header in Papers, or the name of a sheet such as Results."""
+    with _editing(workspace, listener) as view:
+        paper = view.contents.library.get(name).paper.id
+        places = _edited_places(view, paper)
+        if not places:
+            raise ExtractorError(f"{paper} has no edits.")
+        headers = [Column(header, header) for header in places]
+        chosen = [find_column(column, headers)] if column else headers
+        wanted = [place for header in chosen for place in places[header.key]]
+        for undone in _store(view, withdrawals(view.corrections, wanted), "undo"):
+            listener.say(f"Undid {undone.header} of {paper}, which was: {undone.replaced}")
+
+
+def _edited_places(view: View, paper: str) -> dict[str, list[Place]]:
+    """By the name that the user knows them under."""
+    tables = view.extracted.empty
+    if paper in view.extracted.records:
+        tables = tables.of([view.extracted.corrected(paper, view.corrections)])
+    headers = {column.key: column.header for column in tables.columns}
+    places: dict[str, list[Place]] = {}
+    for place in view.corrections.places_of(paper):
+        live = [c for c in view.corrections.at(place) if c.is_a_value and not c.is_withdrawn]
+        if live:
+            header = headers.get(place.key, live[0].header)
+            name = header if place.table == PAPERS else place.table.capitalize()
+            places.setdefault(name, []).append(place)
+    return places
+
+
+def undo_save(workspace: Workspace, save: int | None, listener: Listener) -> None:
+    """With no number, the latest."""
+    with _editing(workspace, listener) as view:
+        number = view.corrections.next_save() - 1 if save is None else save
+        brought = [correction for correction in view.corrections.log if correction.save == number]
+        if not brought or number < 1:
+            raise ExtractorError("There is no such save. `extractor status` lists the latest.")
+        undone = _store(view, reversal(view.corrections, number), f"undo of save {number}")
+        listener.say(f"Took back save {number} ({brought[0].source}): {_summary(undone)}.")
+        if later := {c.place for c in brought} - {c.place for c in undone}:
+            listener.say(f"Cells that were changed again since stay as they are: {len(later):,}.")
+
+
+def _store(view: View, corrections: Iterable[Correction], source: str) -> list[Correction]:
+    """As a save of its own, which can be taken back in its turn."""
+    save, now = view.corrections.next_save(), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    stored = []
+    for correction in list(corrections):
+        # What is put back keeps the name of whoever typed it.
+        signature = {"by": this_user(), "at": now} if correction.is_withdrawn else {}
+        stored.append(replace(correction, save=save, source=source, **signature))  # type: ignore[arg-type]
+        view.corrections.add(stored[-1])
+    return stored

@@ -36,10 +36,17 @@ def _field(node: Node) -> dict[str, Any]:
     )
 
 
+def _described(kind: Any) -> dict[str, Any]:
+    """With its one nested type written in place, as a reference would lead nowhere."""
+    described = TypeAdapter(kind).json_schema()
+    for nested in described.pop("$defs", {}).values():
+        described["additionalProperties"] = nested
+    return described
+
+
 def record_schema() -> dict[str, Any]:
-    keys = {key: TypeAdapter(kind).json_schema() for key, kind in get_type_hints(Record).items()}
-    code_url = Node("code_url", "text", description="The abstract's link to the code")
-    fields = _object({node.name: _field(node) for node in (*PAPER.fields, code_url)})
+    keys = {key: _described(kind) for key, kind in get_type_hints(Record).items()}
+    fields = _object({node.name: _field(node) for node in PAPER.record_fields})
     keys["fields"] = fields | {"type": ["object", "null"]}
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Record"}
     return head | _object(keys)

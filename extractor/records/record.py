@@ -1,19 +1,42 @@
 """A record: one paper, its status, and its grounded answer."""
 
-from collections.abc import Collection
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired
 
-from extractor.files.stored import FORMAT
-from extractor.grounding import Grounded, ground
-from extractor.llm.job import Outcome, cache_key
-from extractor.paper import Cell, digest
-from extractor.schema.prompt import system_prompt
-from extractor.schema.tree import Schema
-from extractor.workspace.cache import Cache
-from extractor.workspace.library import Entry, Library
+from typing_extensions import TypedDict  # which pydantic needs before Python 3.12
+
+from extractor.grounding.bounds import Bound
+from extractor.grounding.figures import Unit
+from extractor.paper import Cell
+
+RECORD_FORMAT = 1  # keys are only ever added, so programs that read records need no new number
+DETAILS = ("title", "authors", "year", "venue", "doi", "url", "collection")  # can be corrected
+WAITING = "waiting for its batch"  # as `error`
 
 Status = Literal["ok", "failed", "pending", "no_abstract"]
 STATUSES: tuple[Status, ...] = ("ok", "failed", "pending", "no_abstract")
+
+
+class ReportedFigure(TypedDict):
+    """A gain or score. The numbers are None where a person typed free text."""
+
+    figure: str
+    value: float | None
+    high: float | None
+    unit: Unit | None
+    bound: Bound | None
+    metric: str | None
+    benchmarks: list[str]
+    baseline: NotRequired[str | None]
+    direction: NotRequired[str | None]
+
+
+class RowNote(TypedDict):
+    """What is known of an object in a list, such as a figure, besides its fields."""
+
+    id: str
+    at: int | None  # where the model found it in the abstract
+    edited: list[str]  # the fields that a person typed
+    extra: dict[str, Cell]
 
 
 class Record(TypedDict):
@@ -31,6 +54,7 @@ class Record(TypedDict):
     evidence: dict[str, list[int]]
     dropped: list[dict[str, str]]
     corrected: list[str]
+    rows: dict[str, RowNote]
     authors: list[str]
     year: int | str | None  # text only where the user typed some
     venue: str
@@ -42,63 +66,3 @@ class Record(TypedDict):
     added: str
     new: bool
     extra: dict[str, Cell]
-
-
-def build_records(
-    library: Library, cache: Cache, settings: str, schema: Schema, awaited: Collection[str] = ()
-) -> list[Record]:
-    """`settings` is the job's digest; `awaited` has the keys that are out in batches."""
-    entries = library.shown()
-    latest_round = max((entry.round for entry in entries), default=0)
-    prompt = system_prompt(schema, None)
-    records = []
-    for entry in entries:
-        paper = entry.paper
-        text = digest(paper.abstract)
-        key = cache_key(settings, text)
-        latest = cache.by_key.get(key)
-        answered = cache.answered(key) or _earlier_answer(entry, text, cache, schema)
-        error = "waiting for its batch" if key in awaited else latest.error if latest else None
-        status: Status = latest.status if latest and key not in awaited else "pending"
-        result = Grounded()
-        if not paper.abstract:
-            status, answered = "no_abstract", None
-        elif answered:
-            status, result = "ok", ground(answered.answer or {}, paper.abstract, schema, prompt)
-        records.append(
-            Record(
-                format=FORMAT,
-                id=paper.id,
-                title=paper.title,
-                abstract=paper.abstract,
-                status=status,
-                error=error,
-                out_of_date=bool(answered and answered.key != key),
-                model=answered.model if answered else None,
-                fields=result.fields if answered else None,
-                evidence=result.evidence,
-                dropped=result.dropped,
-                corrected=[],
-                authors=paper.authors,
-                year=paper.year,
-                venue=paper.venue,
-                doi=paper.doi,
-                arxiv=paper.arxiv,
-                url=paper.url,
-                collection=paper.collection,
-                source=paper.source,
-                added=entry.added,
-                new=entry.round == latest_round > 1,
-                extra=paper.extra,
-            )
-        )
-    return records
-
-
-def _earlier_answer(entry: Entry, text: str, cache: Cache, schema: Schema) -> Outcome | None:
-    """One from other settings or an earlier abstract, if it says anything about this schema."""
-    for version in (text, *reversed(entry.earlier)):
-        outcome = cache.by_text.get(version)
-        if outcome and any(node.name in (outcome.answer or {}) for node in schema.fields):
-            return outcome
-    return None

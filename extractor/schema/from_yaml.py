@@ -10,7 +10,7 @@ import yaml
 from pydantic import BaseModel, Field, create_model
 
 from extractor.errors import ExtractorError
-from extractor.files.decoding import read_small_text
+from extractor.files.decoding import read_text
 from extractor.files.shipped import shipped
 from extractor.schema.builtin import Fields, Figure, Name, PaperFields, Phrase
 from extractor.schema.tree import PAPER, Schema
@@ -41,7 +41,7 @@ def find_schema_file(name: str | Path) -> Path:
 
 
 def load_schema(path: Path) -> Schema:
-    text = read_small_text(path)
+    text = read_text(path)
     try:
         return schema_from_definition(yaml.load(text, _Loader))
     except yaml.MarkedYAMLError as error:

@@ -51,15 +51,32 @@ class Schema:
 
     @cached_property
     def has_paper_fields(self) -> bool:
-        """Whether this is the built-in schema or an extension of it."""
-        return set(PAPER.fields) <= set(self.fields)
+        """Whether the built-in names and types are all there, however they are described."""
+        return _includes(self.fields, PAPER.fields)
+
+    @cached_property
+    def record_fields(self) -> tuple[Node, ...]:
+        """With the one that code fills in by itself."""
+        return (*self.fields, CODE_URL) if self.has_paper_fields else self.fields
 
     def definition(self) -> dict[str, Any]:
         return {"fields": {node.name: node.definition() for node in self.fields}}
 
 
 PAPER = Schema(PaperFields)
+CODE_URL = Node("code_url", "text", description="The abstract's link to the code")
 READ_BY_CODE = ("value", "high", "unit", "bound")
+
+
+def _includes(nodes: tuple[Node, ...], wanted: tuple[Node, ...]) -> bool:
+    by_name = {node.name: node for node in nodes}
+    for other in wanted:
+        node = by_name.get(other.name)
+        if not node or (node.type, node.many) != (other.type, other.many):
+            return False
+        if not _includes(node.fields, other.fields):
+            return False
+    return True
 
 
 def _nodes(model: type[BaseModel], parents: tuple[type, ...]) -> tuple[Node, ...]:

@@ -8,9 +8,9 @@ from typing import IO
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import Entry
 
-from extractor.files.decoding import lines
 from extractor.markup import plain
 from extractor.sources.common import Items, Notice, make_paper
+from extractor.sources.streams import lines
 
 # Its warnings would repeat our notices, with line numbers that count from the entry.
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)

@@ -13,6 +13,18 @@ from extractor.paper import Cell, Paper, arxiv_id, doi
 MAX_ABSTRACT_CHARACTERS = 100_000
 MAX_RECORD_CHARACTERS = 32_000_000
 MAX_NESTING = 100
+STDIN = "-"
+ARXIV = "arxiv:"
+
+
+@dataclass(frozen=True)
+class Input:
+    """`source` is an absolute path, `arxiv:...` or `-`."""
+
+    source: str
+    column: str | None = None
+    since: str | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -27,7 +39,7 @@ Items = Iterator[Paper | Notice]
 
 
 class NotAPaperListError(ExtractorError):
-    """An error for a file that was named; only a mention for one met in a folder."""
+    """An error for a file that was named; only a notice for one met in a folder."""
 
 
 # Names of columns and keys, best first, in the form that `header_key` gives.

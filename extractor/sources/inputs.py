@@ -1,30 +1,21 @@
-"""Reading papers from files, folders, standard input and arXiv."""
+"""From what the user named to the papers in it."""
 
 import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from extractor.errors import ExtractorError
+from extractor.options import Options
 from extractor.paper import Paper, arxiv_id
-from extractor.sources.common import Items, NotAPaperListError, Notice, clean
+from extractor.sources.common import ARXIV, STDIN, Input, Items, NotAPaperListError, Notice, clean
 from extractor.sources.formats import read_file
 
-STDIN = "-"
-ARXIV = "arxiv:"
-
-
-@dataclass(frozen=True)
-class Input:
-    """`source` is an absolute path, `arxiv:...` or `-`."""
-
-    source: str
-    column: str | None = None
-    since: str | None = None
+IDS_A_REQUEST = 200
 
 
 def source_name(typed: str | Path) -> str:
@@ -39,19 +30,35 @@ def source_name(typed: str | Path) -> str:
     return os.path.realpath(os.path.expanduser(text))
 
 
-def parse_inputs(typed: list[str | Path], column: str | None, since: str | None) -> list[Input]:
+def parse_inputs(typed: list[str], options: Options) -> list[Input]:
     sources = list(dict.fromkeys(map(source_name, typed)))
-    if since and not any(source.startswith(ARXIV) for source in sources):
+    if options.since and not any(source.startswith(ARXIV) for source in sources):
         raise ExtractorError("--since goes with an arXiv query, such as arxiv:cat:cs.CL")
     # Ids go in one request, as arXiv allows only one every three seconds.
     ids = [s.removeprefix(ARXIV) for s in sources if s.startswith(ARXIV) and arxiv_id(s)]
     sources = [source for source in sources if not arxiv_id(source)]
-    sources += [ARXIV + ",".join(ids[n : n + 200]) for n in range(0, len(ids), 200)]
-    day = parse_date(since, "--since")
+    for start in range(0, len(ids), IDS_A_REQUEST):
+        sources.append(ARXIV + ",".join(ids[start : start + IDS_A_REQUEST]))
+
+    day, encoding = parse_date(options.since, "--since"), _parse_encoding(options.encoding)
     return [
-        Input(source, since=day) if source.startswith(ARXIV) else Input(source, column)
+        Input(source, since=day)
+        if source.startswith(ARXIV)
+        else Input(source, options.column, encoding=encoding)
         for source in sources
     ]
+
+
+def _parse_encoding(name: str | None) -> str | None:
+    if not name:
+        return None
+    try:
+        "".encode(name)  # unlike a look-up, this also refuses codecs such as base64
+    except LookupError:
+        raise ExtractorError(
+            f"No encoding '{name}'. Usual ones are utf-8, cp1252, cp1251, gbk and shift_jis."
+        ) from None
+    return name
 
 
 def parse_date(text: str | None, flag: str) -> str | None:
@@ -73,15 +80,15 @@ def read_input(given: Input) -> Items:
     elif os.path.isdir(source):
         for path in _files_in(Path(source)):
             try:
-                yield from _labelled(_read_path(path, given.column, in_folder=True), str(path))
+                yield from _labelled(_read_path(path, given, in_folder=True), str(path))
             except NotAPaperListError as error:
                 yield Notice(f"skipped {error}", is_problem=False)
             except ExtractorError as error:
                 yield Notice(str(error))
     elif source == STDIN:
-        yield from _labelled(_read_stdin(given.column), source)
+        yield from _labelled(_read_stdin(given), source)
     else:
-        yield from _labelled(_read_path(Path(source), given.column, in_folder=False), source)
+        yield from _labelled(_read_path(Path(source), given, in_folder=False), source)
 
 
 def shown(source: str) -> str:
@@ -113,7 +120,7 @@ def _labelled(items: Items, source: str) -> Items:
             yield Notice(f"{shown(source)}: holds no papers", is_problem=False)
 
 
-def _read_path(path: Path, column: str | None, in_folder: bool) -> Items:
+def _read_path(path: Path, given: Input, in_folder: bool) -> Items:
     if not path.exists():
         raise ExtractorError("no such file or folder")
     if in_folder and not path.is_file():
@@ -122,14 +129,14 @@ def _read_path(path: Path, column: str | None, in_folder: bool) -> Items:
         if not file.seekable():  # a pipe
             shutil.copyfileobj(file, copy)
             copy.seek(0)
-        yield from read_file(file if file.seekable() else copy, path.name, column, in_folder)
+        yield from read_file(file if file.seekable() else copy, path.name, given, in_folder)
 
 
-def _read_stdin(column: str | None) -> Items:
+def _read_stdin(given: Input) -> Items:
     with tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(sys.stdin.buffer, copy)
         copy.seek(0)
-        yield from read_file(copy, "", column, in_folder=False)
+        yield from read_file(copy, "", given, in_folder=False)
 
 
 def is_workspace(folder: Path) -> bool:

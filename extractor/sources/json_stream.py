@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from extractor.errors import ExtractorError
-from extractor.files.decoding import CHUNK
 from extractor.sources.common import MAX_RECORD_CHARACTERS, Notice
+from extractor.sources.streams import CHUNK
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)

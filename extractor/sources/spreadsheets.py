@@ -12,7 +12,6 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from extractor.errors import ExtractorError
-from extractor.files.decoding import check_unpacked_size, lines
 from extractor.paper import Cell
 from extractor.sources.common import (
     MAX_RECORD_CHARACTERS,
@@ -24,10 +23,12 @@ from extractor.sources.common import (
     make_paper,
     match_names,
 )
+from extractor.sources.streams import check_unpacked_size, lines
 
 Rows = Iterator[tuple[str, Sequence[Any]] | Notice]
 
 HEADER_SEARCH_ROWS = 50
+LONGEST_HEADER = 100
 # A column that marks a database's export, whose dozens of other columns nobody wants carried.
 _EXPORT_COLUMNS = {
     *("abstractnote", "eid", "authorsid", "authorswithaffiliations", "ieeeterms"),
@@ -37,9 +38,12 @@ _EXPORT_COLUMNS = {
 
 def _header_score(row: Sequence[Any], column: str | None) -> int:
     """0 for a row that names no abstract column, 1 for that name alone, more for more."""
-    keys = [header_key(cell or "") if len(str(cell)) < 100 else "" for cell in row]
+    keys = [header_key(cell or "") if len(str(cell)) < LONGEST_HEADER else "" for cell in row]
     found = match_names(keys, column)
-    return len(found) + (sum(map(bool, keys)) > 1) if "abstract" in found else 0
+    if "abstract" not in found:
+        return 0
+    has_other_columns = sum(map(bool, keys)) > 1
+    return len(found) + has_other_columns
 
 
 def find_delimiter(head: str, column: str | None, may_be_prose: bool) -> str | None:
@@ -149,10 +153,10 @@ def _read_rows(rows: Rows, column: str | None, sheet: str) -> Items:
     keys = [header_key(cell or "") for cell in header]
     parts = match_names(keys, column)
     is_export = not _EXPORT_COLUMNS.isdisjoint(keys)
-    # Web of Science keeps keywords under ID, and only for Zotero is Key an id.
-    if "id" in parts and keys[parts["id"]] == (
-        "id" if "ut" in keys else "" if is_export else "key"
-    ):
+    id_header = keys[parts["id"]] if "id" in parts else None
+    holds_keywords = id_header == "id" and "ut" in keys  # Web of Science
+    is_users_own = id_header == "key" and not is_export  # only Zotero's Key is an id
+    if holds_keywords or is_users_own:
         del parts["id"]
     used = {index for index in parts.values() if keys[index] not in ("date", "published")}
     extras = {} if is_export else _extra_columns(header, used)

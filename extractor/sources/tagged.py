@@ -8,9 +8,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import IO
 
-from extractor.files.decoding import lines
 from extractor.paper import Paper, doi
 from extractor.sources.common import Items, Notice, make_paper
+from extractor.sources.streams import lines
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import IO
 
-from extractor.files.decoding import lines
 from extractor.sources.common import Items, Notice, make_paper, match_names
+from extractor.sources.streams import lines
 
 LONGEST_LABEL = 200
 _ENDS_SENTENCE = re.compile(r"(?:[.!。！]|https?://\S+)[\"'”’)\]}*$]*$")

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from extractor.errors import ExtractorError
+from extractor.grounding.names import name_key
 from extractor.markup import plain
 
 SECTIONS = ("benchmarks", "methods", "tasks")
@@ -20,15 +20,6 @@ TEMPLATE = """\
 [tasks]
 # quantization = *quantiz*; *quantis*
 """
-_GENERIC_END = re.compile(r"(?<=\S)\s+(?:benchmarks?|data ?sets?|corpus|(?:benchmark )?suite)$")
-
-
-@lru_cache(maxsize=100_000)
-def name_key(name: str) -> str:
-    """Equal for spellings of one name. `+`, `*`, digits and other alphabets all count."""
-    key = _GENERIC_END.sub("", re.sub(r"^the\s+", "", plain(name).casefold()))
-    key = re.sub(r"(?<=\d)\.0\b(?!\.)", "", key)
-    return re.sub(r"[\s_\-–—:,'\"®™]|\.(?!\d)", "", key) or name
 
 
 @dataclass

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from extractor.grounding.names import name_key
 from extractor.markup import plain
 from extractor.records.record import Record
-from extractor.tables.aliases import Aliases, name_key
+from extractor.tables.aliases import Aliases
 
 _WELL_KNOWN = {
     "COCO": ["MS COCO", "Microsoft COCO"],

@@ -1,171 +1,185 @@
-"""The papers table, for any schema; and the way back, from an edited cell to the record."""
+"""The papers table, for any schema."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from extractor.markup import plain
 from extractor.paper import Cell
+from extractor.records.apply import corrected_name
+from extractor.records.corrections import EXTRA, FIELD, PAPERS
 from extractor.records.record import Record
-from extractor.schema.tree import READ_BY_CODE, Node, Schema
+from extractor.records.rows import FIGURE_TYPES
+from extractor.schema.tree import PAPER, Node, Schema
 from extractor.tables.aliases import Aliases
-from extractor.tables.table import Table
-from extractor.tables.wording import bounded_figure, figure_in_full, title_of
+from extractor.tables.fields import (
+    choices_of,
+    header_for,
+    in_words,
+    parse_field,
+    parse_names,
+    parse_text,
+    show_field,
+)
+from extractor.tables.table import Column, Look, RowId, Table, rows_for
+from extractor.tables.wording import figure_in_full, title_of
 
-_DETAILS = {"Authors": "authors", "Year": "year", "Venue": "venue", "DOI": "doi", "Link": "url"}
-_DETAILS |= {"Collection": "collection"}
-READ_ONLY = ("ID", "Status", "Edited", "Added", "Dropped", "Abstract")
-_FIGURES = ("reported_gains", "reported_scores")
-_MAIN_FIELDS = ("Task", "Method", "Benchmarks", "Reported gains", "Reported scores")
-_INTRODUCED = " (introduced)"
+INTRODUCED = " (introduced)"
+# What people come for goes first.
+PAPER_FIELDS = ("task", "kind", "method_name", "benchmarks", *FIGURE_TYPES, "baselines")
+MAIN_FIELDS = ("task", "method_name", "benchmarks", *FIGURE_TYPES)
+
+
+def _title(record: Record) -> Cell:
+    return record["title"] if "title" in record["corrected"] else title_of(record) or None
+
+
+def _status(record: Record) -> str:
+    status = record["status"].replace("_", " ")
+    if record["out_of_date"]:
+        status += ", out of date"
+    return f"{status}: {record['error']}" if record["error"] else status
+
+
+def _parse_year(cell: Cell) -> int | str | None:
+    text = parse_text(cell)
+    return int(text) if text.isdecimal() else text or None
+
+
+def _detail(key: str, header: str, look: Look = Look.ONE_LINE) -> Column:
+    return Column(key, header, lambda record: record[key] or None, parse_text, look=look)
+
+
+ID = Column("id", "ID", lambda record: record["id"], look=Look.CODE)
+TITLE = Column("title", "Title", _title, parse_text, widest=42)
+STATUS = Column("status", "Status", _status)
+ABSTRACT = Column("abstract", "Abstract", lambda r: r["abstract"] or None, look=Look.ONE_LINE)
+_AFTER_THE_FIELDS = [
+    Column(
+        "authors",
+        "Authors",
+        lambda record: "; ".join(record["authors"]) or None,
+        partial(parse_names, separators=";"),
+        look=Look.ONE_LINE,
+    ),
+    Column("year", "Year", lambda record: record["year"] or None, _parse_year),
+    _detail("venue", "Venue"),
+    _detail("doi", "DOI"),
+    _detail("url", "Link", Look.LINK),
+    _detail("collection", "Collection", Look.WRAPPED),
+    Column("added", "Added", lambda record: record["added"]),
+    Column(
+        "dropped",
+        "Dropped",
+        lambda record: "; ".join(entry["value"] for entry in record["dropped"]) or None,
+        look=Look.ONE_LINE,
+    ),
+    ABSTRACT,
+]
+
+
+def own_column(name: str, header: str) -> Column:
+    """One that a person or an input added. Its subject is anything with `extra`."""
+    return Column(EXTRA + name, header, lambda row: row["extra"].get(name), lambda cell: cell)
+
+
+def own_columns(
+    names: Iterable[str], beside: list[Column], from_inputs: Collection[str] = ()
+) -> list[Column]:
+    taken = {column.header for column in beside}
+    columns = []
+    for name in dict.fromkeys(names):
+        header = header_for(name, taken, " (input)" if name in from_inputs else " (yours)")
+        taken.add(header)
+        columns.append(own_column(name, header))
+    return columns
 
 
 class PaperColumns:
     def __init__(self, schema: Schema, aliases: Aliases) -> None:
-        self.aliases, self.is_paper = aliases, schema.has_paper_fields
-        self.nodes: dict[str, Node] = {}
-        for node in schema.fields + ((Node("code_url", "text"),) if self.is_paper else ()):
-            special = {"method_name": "Method", "code_url": "Code"} if self.is_paper else {}
-            header = special.get(node.name) or node.name.replace("_", " ").capitalize()
-            while header in (*READ_ONLY, *_DETAILS, "Title", *self.nodes):
-                header += " (extracted)"
-            self.nodes[header] = node
-        fields = list(self.nodes)
-        if self.is_paper:  # what people come for goes first
-            fields.insert(6, fields.pop(fields.index("Baselines")))
-        self.built_in = ["ID", "Title", *fields, "Status", "Edited", *_DETAILS, *READ_ONLY[3:]]
+        self.schema, self.aliases = schema, aliases
+        edited = Column("edited", "Edited", self._edited)
+        taken = {column.header for column in (ID, TITLE, STATUS, edited, *_AFTER_THE_FIELDS)}
+        self.fields: list[Column] = []
+        for node in self._ordered_nodes():
+            self.fields.append(self._field_column(node, taken))
+            taken.add(self.fields[-1].header)
+        self.built_in = [ID, TITLE, *self.fields, STATUS, edited, *_AFTER_THE_FIELDS]
+        self._headers = {corrected_name(column.key): column.header for column in self.built_in}
 
-    def extra_header(self, name: str) -> str:
-        return f"{name} (input)" if name in self.built_in else name
+    def all(self, records: list[Record], from_inputs: Collection[str]) -> list[Column]:
+        names = (name for record in records for name in record["extra"])
+        return self.built_in + own_columns(names, self.built_in, from_inputs)
 
-    def table(self, records: list[Record]) -> Table:
-        extras = list(dict.fromkeys(name for record in records for name in record["extra"]))
-        readers = [self.reader(header) for header in self.built_in]
-        rows = [
-            [*(read(record) for read in readers), *map(record["extra"].get, extras)]
-            for record in records
-        ]
-        brief = ("Title", *(_MAIN_FIELDS if self.is_paper else self.nodes), "Status", "Edited")
-        return Table(
-            "papers", self.built_in + list(map(self.extra_header, extras)), rows, "", brief
+    def table(self, records: list[Record], from_inputs: Collection[str]) -> Table:
+        columns = self.all(records, from_inputs)
+        main = [column.key for column in self.fields]
+        if self.schema.has_paper_fields:
+            main = [FIELD + name for name in MAIN_FIELDS]
+        ids = [RowId(record["id"]) for record in records]
+        brief = ("title", *main, "status", "edited")
+        return Table(PAPERS, columns, rows_for(records, columns), ids, brief=brief)
+
+    def is_added_by_the_schema(self, column: Column) -> bool:
+        built_in = {FIELD + node.name for node in PAPER.record_fields}
+        return self.schema.has_paper_fields and column in self.fields and column.key not in built_in
+
+    def _ordered_nodes(self) -> list[Node]:
+        nodes = {node.name: node for node in self.schema.record_fields}
+        first = PAPER_FIELDS if self.schema.has_paper_fields else ()
+        return [nodes.pop(name) for name in first] + list(nodes.values())
+
+    def _edited(self, record: Record) -> str | None:
+        return ", ".join(self._headers[name] for name in record["corrected"]) or None
+
+    def _field_column(self, node: Node, taken: set[str]) -> Column:
+        def value_in(record: Record) -> Any:
+            return (record["fields"] or {}).get(node.name)
+
+        column = Column(
+            FIELD + node.name,
+            header_for(in_words(node.name), taken),
+            show=lambda record: show_field(node, record["fields"] or {}),
+            parse=partial(parse_field, node),
+            choices=choices_of(node),
+            widest=48 if node.type == "fields" else 30,
         )
+        match node.name if self.schema.has_paper_fields else None:
+            case "task":
+                return replace(column, show=lambda r: self._aliased("tasks", value_in(r)))
+            case "method_name":
+                column = replace(column, header="Method")
+                return replace(column, show=lambda r: self._aliased("methods", value_in(r)))
+            case "benchmarks":
+                column = replace(column, parse=_parse_benchmarks, widest=30)
+                return replace(column, show=lambda r: self._benchmarks(value_in(r) or []))
+            case "reported_gains" | "reported_scores":
+                return replace(column, show=lambda r: _figures(value_in(r) or []), widest=42)
+            case "code_url":
+                return replace(column, header=header_for("Code", taken), look=Look.LINK)
+        return column
 
-    def reader(self, header: str) -> Callable[[Any], Cell]:
-        if node := self.nodes.get(header):
-            return lambda record: self._field_cell(node, record["fields"] or {})
-        readers: dict[str, Callable[[Any], Cell]] = {
-            "ID": lambda record: record["id"],
-            "Title": lambda r: r["title"] if "title" in r["corrected"] else title_of(r) or None,
-            "Status": _status,
-            "Edited": self.edited,
-            "Authors": lambda record: "; ".join(record["authors"]) or None,
-            "Added": lambda record: record["added"],
-            "Dropped": lambda record: "; ".join(d["value"] for d in record["dropped"]) or None,
-            "Abstract": lambda record: record["abstract"] or None,
+    def _aliased(self, section: str, name: str | None) -> str | None:
+        return None if name is None else self.aliases.shown(section, str(name))
+
+    def _benchmarks(self, entries: list[dict[str, str]]) -> str | None:
+        names = (
+            self.aliases.shown("benchmarks", entry["name"])
+            + (INTRODUCED if entry["role"] == "introduced" else "")
+            for entry in entries
+        )
+        return "; ".join(dict.fromkeys(names)) or None
+
+
+def _figures(figures: list[Any]) -> str | None:
+    return "\n".join(map(figure_in_full, figures)) or None
+
+
+def _parse_benchmarks(cell: Cell) -> list[dict[str, str]]:
+    return [
+        {
+            "name": name.removesuffix(INTRODUCED),
+            "role": "introduced" if name.endswith(INTRODUCED) else "used",
         }
-        if header in readers:
-            return readers[header]
-        if header in _DETAILS:
-            return lambda record: record[_DETAILS[header]] or None
-        return lambda record: record["extra"].get(self._extra_name(header))
-
-    def _extra_name(self, header: str) -> str:
-        name = header.removesuffix(" (input)")
-        return name if name in self.built_in else header
-
-    def edited(self, record: Record) -> str | None:
-        if not record["corrected"]:
-            return None
-        headers = {node.name: header for header, node in self.nodes.items()} | {"title": "Title"}
-        headers |= {key: header for header, key in _DETAILS.items() if key not in headers}
-        return ", ".join(headers[key] for key in record["corrected"])
-
-    def _field_cell(self, node: Node, fields: dict[str, Any]) -> Cell:
-        value = fields.get(node.name)
-        if value is None or value == []:
-            return None
-        if node.type == "figure":
-            return bounded_figure(fields, node.name)
-        if self.is_paper and node.name in ("task", "method_name"):
-            return self.aliases.shown("tasks" if node.name == "task" else "methods", value)
-        if self.is_paper and node.name in _FIGURES:
-            return "\n".join(map(figure_in_full, value))
-        if self.is_paper and node.name == "benchmarks":
-            return "; ".join(
-                dict.fromkeys(
-                    self.aliases.shown("benchmarks", entry["name"])
-                    + (_INTRODUCED if entry["role"] == "introduced" else "")
-                    for entry in value
-                )
-            )
-        return value if node.type == "number" and not node.many else _text(node, value)
-
-    def correct(self, record: Record, cells: dict[str, Cell]) -> Record:
-        """A copy of `record` with what the user typed under these headers."""
-        copy: Any = {**record, "extra": dict(record["extra"]), "corrected": []}
-        for header, cell in cells.items():
-            text = "" if cell is None else str(cell).strip()
-            if node := self.nodes.get(header):
-                copy["fields"] = {n.name: [] if n.many else None for n in self.nodes.values()} | {
-                    **(copy["fields"] or {}),
-                    node.name: self._typed(node, cell, text),
-                }
-                if node.type == "figure":
-                    copy["fields"] |= dict.fromkeys(READ_BY_CODE)
-                places = copy["evidence"].items()
-                copy["evidence"] = {k: v for k, v in places if k.split(".")[0] != node.name}
-                copy["corrected"].append(node.name)
-            elif header in ("Title", *_DETAILS):
-                key = _DETAILS.get(header, "title")
-                year = int(text) if text.isdecimal() else text or None
-                copy[key] = {"year": year, "authors": _split(text, ";\n")}.get(key, text)
-                copy["corrected"].append(key)
-            elif header not in READ_ONLY:
-                copy["extra"][self._extra_name(header)] = cell
-        corrected: Record = copy
-        return corrected
-
-    def _typed(self, node: Node, cell: Cell, text: str) -> Any:
-        if not text:
-            return [] if node.many else None
-        if self.is_paper and node.name in _FIGURES:  # kept as typed: no number is read from it
-            blank = dict.fromkeys((*READ_BY_CODE, *(field.name for field in node.fields)))
-            return [blank | {"figure": text, "benchmarks": []}]
-        names = _split(text, ";\n" if ";" in text else ",\n")
-        if self.is_paper and node.name == "benchmarks":
-            return [
-                {"name": name.removesuffix(_INTRODUCED)}
-                | {"role": "introduced" if name.endswith(_INTRODUCED) else "used"}
-                for name in names
-            ]
-        if node.many:
-            return [text] if node.type == "fields" else names
-        if node.type == "flag":
-            return {"yes": True, "true": True, "no": False, "false": False}.get(text.lower(), text)
-        return cell if node.type == "number" else text
-
-
-def _split(text: str, separators: str) -> list[str]:
-    return [part.strip() for part in re.split(f"[{separators}]", text) if part.strip()]
-
-
-def _status(record: Record) -> str:
-    status = record["status"].replace("_", " ") + (", out of date" if record["out_of_date"] else "")
-    return f"{status}: {record['error']}" if record["error"] else status
-
-
-def _text(node: Node, value: Any) -> str:
-    if isinstance(value, list):
-        return ("\n" if node.type == "fields" else "; ").join(_text(node, item) for item in value)
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if not isinstance(value, dict):
-        return plain(value) if node.type in ("name", "phrase") else str(value)
-    lead = node.figure or node.fields[0]
-    head = bounded_figure(value, lead.name) if node.figure else _text(lead, value[lead.name] or "")
-    rest = ", ".join(
-        f"{field.name.replace('_', ' ')}: {_text(field, value[field.name])}"
-        for field in node.fields
-        if field is not lead and value[field.name] not in (None, [])
-    )
-    return f"{head} ({rest})" if head and rest else head or rest
+        for name in parse_names(cell)
+    ]

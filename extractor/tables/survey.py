@@ -1,38 +1,32 @@
-"""The tables that compare papers: results, benchmarks and the matrix. Built-in schema only."""
+"""The tables that compare papers: benchmarks and the matrix. Built-in fields only."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
-from extractor.grounding.sentences import sentence_at, without_lead_in
-from extractor.markup import plain
+from extractor.grounding.sentences import without_lead_in
 from extractor.paper import Cell
-from extractor.records.record import Record
+from extractor.records.record import Record, ReportedFigure
+from extractor.records.rows import FIGURE_TYPES, Row, RowList, rows_of
 from extractor.tables.aliases import Aliases
 from extractor.tables.names import BenchmarkNames, look_alikes
-from extractor.tables.table import Table
-from extractor.tables.wording import (
-    BOUNDS,
-    bounded_figure,
-    figure_with_metric,
-    introduced,
-    shortened,
-    title_of,
-)
+from extractor.tables.table import Column, Look, RowId, Table
+from extractor.tables.wording import figure_with_metric, introduced, shortened, title_of
 
 MATRIX_COLUMNS = 20
 FEWEST_MATRIX_COLUMNS = 8
+LONGEST_LABEL = 70
 TICK = "✓"
-_FIGURE_TYPES = {"reported_gains": "gain", "reported_scores": "score"}
 
 
 @dataclass
-class _Figure:
-    field: str
-    index: int
-    data: dict[str, Any]
-    benchmarks: list[str]
+class TiedFigure:
+    row: Row
+    benchmarks: list[str]  # under their merged names
+
+    @property
+    def figure(self) -> ReportedFigure:
+        return cast(ReportedFigure, self.row.item)
 
 
 @dataclass
@@ -40,7 +34,7 @@ class SurveyedPaper:
     record: Record
     label: str
     roles: dict[str, str]  # by benchmark
-    figures: list[_Figure]
+    figures: list[TiedFigure]
 
     @property
     def reports_findings(self) -> bool:
@@ -48,7 +42,7 @@ class SurveyedPaper:
         return (self.record["fields"] or {}).get("kind") in ("benchmark", "analysis")
 
 
-def survey(records: list[Record], aliases: Aliases) -> list[SurveyedPaper]:
+def survey(records: list[Record], results: RowList, aliases: Aliases) -> list[SurveyedPaper]:
     names = BenchmarkNames(records, aliases)
     papers = []
     for record in records:
@@ -59,53 +53,24 @@ def survey(records: list[Record], aliases: Aliases) -> list[SurveyedPaper]:
         for entry in sorted(fields["benchmarks"], key=lambda entry: entry["role"] != "introduced"):
             roles.setdefault(names.of(entry["name"], abstract), entry["role"] or "used")
         figures = []
-        for field in _FIGURE_TYPES:
-            for index, data in enumerate(fields[field]):
-                tied = list(dict.fromkeys(names.of(name, abstract) for name in data["benchmarks"]))
-                if "benchmarks" in record["corrected"]:  # the user's list has the last word
-                    tied = [name for name in tied if name in roles]
-                roles |= {name: "used" for name in tied if name not in roles}
-                figures.append(_Figure(field, index, data, tied))
-        method = fields["method_name"] and aliases.shown("methods", fields["method_name"])
-        title = title_of(record) if record["title"] else without_lead_in(title_of(record))
-        label = method or next(iter(introduced(record)), "") or shortened(title, 70)
-        papers.append(SurveyedPaper(record, label, roles, figures))
+        for row in rows_of(record, results):
+            tied = list(dict.fromkeys(names.of(name, abstract) for name in row.item["benchmarks"]))
+            if "benchmarks" in record["corrected"] and "benchmarks" not in row.edited:
+                tied = [name for name in tied if name in roles]  # the user's list beats the model
+            figures.append(TiedFigure(row, tied))
+        roles |= {name: "used" for f in figures for name in f.benchmarks if name not in roles}
+        papers.append(SurveyedPaper(record, _label(record, aliases), roles, figures))
     return papers
 
 
-def results_table(papers: list[SurveyedPaper]) -> Table:
-    columns = ["Benchmark", "Method", "Type", "Figure", "Direction", "Metric", "Baseline", "Value"]
-    columns += ["High", "Unit", "Bound", "Sentence", "ID", "Edited"]
-    rows = [row for paper in papers for row in _result_rows(paper)]
-    rows.sort(key=lambda row: (row[0] is None, str(row[0]).casefold()))
-    note = (
-        "A gain is a difference or ratio; a score is a level. A finding may be about other models."
-    )
-    return Table("results", columns, rows, note, (*columns[:7], "Edited"))
-
-
-def _result_rows(paper: SurveyedPaper) -> Iterator[list[Cell]]:
-    record = paper.record
-    for figure in paper.figures:
-        data = figure.data
-        span = record["evidence"].get(f"{figure.field}.{figure.index}.figure")
-        edited = {figure.field, "method_name", "benchmarks"} & set(record["corrected"])
-        yield [
-            "; ".join(figure.benchmarks) or None,
-            paper.label,
-            _FIGURE_TYPES[figure.field] + (" (finding)" if paper.reports_findings else ""),
-            bounded_figure(data),
-            data.get("direction"),
-            data["metric"] and plain(data["metric"]),
-            data.get("baseline") and plain(data["baseline"]),
-            data["value"],
-            data["high"],
-            data["unit"],
-            BOUNDS.get(data["bound"], data["bound"]),
-            plain(sentence_at(record["abstract"], span[0])) if span else None,
-            record["id"],
-            "yes" if edited else None,
-        ]
+def _label(record: Record, aliases: Aliases) -> str:
+    """Its method, else the benchmark that it introduces, else the start of its title."""
+    if method := (record["fields"] or {})["method_name"]:
+        return aliases.shown("methods", str(method))
+    if benchmarks := introduced(record):
+        return benchmarks[0]
+    title = title_of(record) if record["title"] else without_lead_in(title_of(record))
+    return shortened(title, LONGEST_LABEL)
 
 
 def benchmarks_table(papers: list[SurveyedPaper]) -> Table:
@@ -130,8 +95,14 @@ def benchmarks_table(papers: list[SurveyedPaper]) -> Table:
         ]
         for name in names
     ]
-    columns = ["Benchmark", "Papers", "Introduced by", "Used by", "Similar names", "IDs"]
-    return Table("benchmarks", columns, rows, "", tuple(columns[:4]))
+    brief = [
+        Column("benchmark", "Benchmark"),
+        Column("papers", "Papers"),
+        Column("introduced_by", "Introduced by"),
+        Column("used_by", "Used by", widest=70),
+    ]
+    others = [Column("similar", "Similar names"), Column("ids", "IDs", look=Look.ONE_LINE)]
+    return Table("benchmarks", brief + others, rows, brief=tuple(column.key for column in brief))
 
 
 def matrix_table(papers: list[SurveyedPaper], total: int) -> Table:
@@ -146,22 +117,27 @@ def matrix_table(papers: list[SurveyedPaper], total: int) -> Table:
         if not paper.roles.keys().isdisjoint(chosen)
     ]
     rows.sort(key=lambda row: [cell is None for cell in row])
-    headers = [f"{name} (benchmark)" if name in ("Method", "ID") else name for name in chosen]
+    brief = [Column("label", "Method")] + [
+        Column(f"benchmark.{name}", f"{name} (benchmark)" if name in ("Method", "ID") else name)
+        for name in chosen
+    ]
     note = (
         f"Shows {len(rows):,} of {total:,} papers: those on the {len(chosen)} most used of "
         f"{len(counts):,} benchmarks. {TICK} means evaluated, with no figure tied to it."
     )
-    return Table("matrix", ["Method", *headers, "ID"], rows, note, ("Method", *headers))
+    columns = [*brief, Column("id", "ID", look=Look.CODE)]
+    ids = [RowId(str(row[-1])) for row in rows]
+    return Table("matrix", columns, rows, ids, note, tuple(column.key for column in brief))
 
 
 def _marked(paper: SurveyedPaper) -> str:
-    shown = {"method_name", "benchmarks", *_FIGURE_TYPES}
+    shown = {"method_name", "benchmarks", *FIGURE_TYPES}
     return paper.label + (" (edited)" if shown & set(paper.record["corrected"]) else "")
 
 
 def _matrix_cell(paper: SurveyedPaper, name: str) -> str | None:
     prefix = "finding: " if paper.reports_findings else ""
-    texts = [prefix + figure_with_metric(f.data) for f in paper.figures if name in f.benchmarks]
+    texts = [prefix + figure_with_metric(f.figure) for f in paper.figures if name in f.benchmarks]
     if paper.roles.get(name) == "introduced":
         texts.insert(0, "introduced")
     return "\n".join(texts) or (TICK if name in paper.roles else None)

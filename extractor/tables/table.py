@@ -1,31 +1,82 @@
-"""Tables: rows first, then one writer a format."""
+"""A table, and its columns."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
+from extractor.errors import ExtractorError
 from extractor.paper import Cell
 
-TABLE_NAMES = ("papers", "results", "benchmarks", "matrix")
 LONGEST_CELL = 32_000  # Excel holds 32,767 UTF-16 units
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
+class Look(Enum):
+    WRAPPED = auto()
+    ONE_LINE = auto()  # or a single row would fill the screen
+    LINK = auto()
+    CODE = auto()  # text, however much it looks like a number
+
+
+@dataclass(frozen=True)
+class Column:
+    """Corrections refer to the `key`, which stays the same whatever the `header` says."""
+
+    key: str
+    header: str
+    show: Callable[[Any], Cell] = lambda _: None
+    # From a typed cell to a value for the record, or ValueError with advice. None: read-only.
+    parse: Callable[[Cell], Any] | None = None
+    choices: tuple[str, ...] = ()
+    look: Look = Look.WRAPPED
+    widest: int = 30  # characters
+
+
+class RowId(NamedTuple):
+    paper: str
+    row: str = ""  # where a paper has several
+
+
 @dataclass
 class Table:
-    """`brief` has the columns that fit on a printed page."""
-
     name: str
-    columns: list[str]
+    columns: list[Column]
     rows: list[list[Cell]]
+    ids: list[RowId] = field(default_factory=list)  # for each row, if rows belong to papers
     note: str = ""
-    brief: tuple[str, ...] = ()
+    brief: tuple[str, ...] = ()  # the keys of the columns that fit on a printed page
+
+    @property
+    def headers(self) -> list[str]:
+        return [column.header for column in self.columns]
 
     def dicts(self) -> list[dict[str, Cell]]:
-        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+        headers = self.headers
+        return [dict(zip(headers, row, strict=True)) for row in self.rows]
 
-    def only(self, columns: list[str]) -> "Table":
-        places = [self.columns.index(column) for column in columns]
-        return Table(self.name, columns, [[row[n] for n in places] for row in self.rows], self.note)
+    def cells(self, key: str) -> list[Cell]:
+        place = [column.key for column in self.columns].index(key)
+        return [row[place] for row in self.rows]
+
+    def only(self, keys: list[str]) -> "Table":
+        places = list(map([column.key for column in self.columns].index, keys))
+        columns = [self.columns[place] for place in places]
+        return replace(self, columns=columns, rows=[[row[n] for n in places] for row in self.rows])
+
+
+def rows_for(subjects: list[Any], columns: list[Column]) -> list[list[Cell]]:
+    shows = [column.show for column in columns]
+    return [[show(subject) for show in shows] for subject in subjects]
+
+
+def find_column(name: str, columns: list[Column]) -> Column:
+    found = [column for column in columns if column.header.casefold() == name.strip().casefold()]
+    if not found:
+        headers = ", ".join(column.header for column in columns)
+        raise ExtractorError(f"No column '{name}'. There are: {headers}.")
+    return next((column for column in found if column.header == name), found[0])
 
 
 def fit_for_cell(text: str) -> str:

@@ -1,25 +1,27 @@
 """How figures and papers read in a cell."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from extractor.grounding.sentences import proposal
 from extractor.markup import plain
-from extractor.records.record import Record
+from extractor.records.record import Record, ReportedFigure
+from extractor.records.row_edits import UNIT_SIGNS
 
 BOUNDS = {"up_to": "up to", "at_least": "at least", "below": "below", "about": "about"}
 
 
-def bounded_figure(result: dict[str, Any], key: str = "figure") -> str:
+def bounded_figure(result: Mapping[str, Any], key: str = "figure") -> str:
     if result.get("value") is None:  # typed by the user
         return str(result[key])
     figure = plain(result[key])
     # The unit of "2.1, 3.4 and 5 points" stands only at the end of the list.
     if figure[-1].isdigit() and not figure.startswith(("×", "x")):
-        figure += {"percent": "%", "points": " points", "times": "×"}.get(result["unit"], "")
+        figure += UNIT_SIGNS.get(result["unit"], "")
     return f"{BOUNDS.get(result['bound'], '')} {figure}".lstrip()
 
 
-def figure_with_metric(result: dict[str, Any]) -> str:
+def figure_with_metric(result: ReportedFigure) -> str:
     """A gain says "better" or "worse", so it reads as neither a score nor an increase."""
     metric, direction = plain(result.get("metric") or ""), result.get("direction")
     if direction == "better" and metric.startswith(("faster", "speedup", "speed-up")):
@@ -27,10 +29,13 @@ def figure_with_metric(result: dict[str, Any]) -> str:
     return " ".join(filter(None, [bounded_figure(result), direction, metric and f"({metric})"]))
 
 
-def figure_in_full(result: dict[str, Any]) -> str:
-    benchmarks = result["benchmarks"] and "on " + ", ".join(map(plain, result["benchmarks"]))
-    baseline = result.get("baseline") and f"vs {plain(result['baseline'])}"
-    return " ".join(filter(None, [figure_with_metric(result), benchmarks, baseline]))
+def figure_in_full(result: ReportedFigure) -> str:
+    parts = [figure_with_metric(result)]
+    if result["benchmarks"]:
+        parts.append("on " + ", ".join(map(plain, result["benchmarks"])))
+    if baseline := result.get("baseline"):
+        parts.append(f"vs {plain(baseline)}")
+    return " ".join(parts)
 
 
 def introduced(record: Record) -> list[str]:
@@ -53,3 +58,8 @@ def title_of(record: Record) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rsplit(" ", 1)[0] + "…"
+
+
+def listed(names: list[str], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

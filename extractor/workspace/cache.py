@@ -3,68 +3,51 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from extractor.files.stored import json_line, parse_stored
+from extractor.files.stored import json_line, numbered_lines, parse, typed
 from extractor.llm.job import Deliver, Outcome
-
-
-@dataclass
-class Spend:
-    """`cost` is in USD, and leaves out the `unpriced` outcomes."""
-
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float = 0.0
-    unpriced: int = 0
-
-    def add(self, outcome: Outcome) -> None:
-        self.input_tokens += outcome.input_tokens
-        self.output_tokens += outcome.output_tokens
-        self.cost += outcome.cost or 0
-        self.unpriced += outcome.cost is None
+from extractor.llm.money import Spend
 
 
 class Cache:
-    def __init__(self, path: Path | None) -> None:
-        """With no path, nothing is stored."""
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self.by_key: dict[str, Outcome] = {}  # the answer, else the latest failure
-        self.by_text: dict[str, Outcome] = {}  # the latest answer under any settings
-        self.collected: set[tuple[str, str]] = set()  # batch and key
         self.spend = Spend()
         self.damaged_lines = 0
-        if path and path.exists():
-            with path.open("rb") as file:
-                for line in filter(bytes.strip, file):
-                    self._load(parse_stored(line, path))
-
-    def _load(self, stored: dict[str, Any] | None) -> None:
-        try:
-            self._index(Outcome(**(stored or {})))
-        except TypeError:
-            self.damaged_lines += 1
+        self._by_key: dict[str, Outcome] = {}
+        self._by_text: dict[str, list[Outcome]] = {}
+        self._from_batches: set[tuple[str | None, str]] = set()
+        for _, line in numbered_lines(path):
+            try:
+                self._index(typed(parse(line, path), Outcome))
+            except ValueError:
+                self.damaged_lines += 1
 
     def _index(self, outcome: Outcome) -> None:
         self.spend.add(outcome)
         if outcome.batch:
-            self.collected.add((outcome.batch, outcome.key))
+            self._from_batches.add((outcome.batch, outcome.key))
         if outcome.answer is not None:
-            self.by_text[outcome.text] = outcome
-        if outcome.answer is not None or not self.answered(outcome.key):
-            self.by_key[outcome.key] = outcome
+            self._by_text.setdefault(outcome.text, []).append(outcome)
+        known = self._by_key.get(outcome.key)
+        if outcome.answer is not None or not known or known.answer is None:
+            self._by_key[outcome.key] = outcome
 
-    def answered(self, key: str) -> Outcome | None:
-        outcome = self.by_key.get(key)
-        return outcome if outcome and outcome.answer is not None else None
+    def latest(self, key: str) -> Outcome | None:
+        """The answer under this key, else the latest attempt at one."""
+        return self._by_key.get(key)
+
+    def answers_about(self, text_digest: str) -> list[Outcome]:
+        """From any job, oldest first."""
+        return self._by_text.get(text_digest, [])
+
+    def has_collected(self, outcome: Outcome) -> bool:
+        """Whether this line of a batch was stored already, before a kill."""
+        return (outcome.batch, outcome.key) in self._from_batches
 
     @contextmanager
     def appending(self) -> Iterator[Deliver]:
-        if not self.path:
-            yield self._index
-            return
         with self.path.open("a+b", buffering=0) as file:
 
             def append(outcome: Outcome) -> None:

@@ -1,9 +1,10 @@
-"""The folder that holds a user's papers, answers, edits and tables."""
+"""A workspace's folder: which file holds what, and loading them."""
 
 import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
@@ -13,39 +14,47 @@ from filelock import FileLock, Timeout
 
 from extractor.errors import ExtractorError
 from extractor.files.stored import (
-    damaged,
+    DamagedError,
     file_digest,
-    read_json,
-    read_lines,
+    load,
+    load_lines,
     replacing,
+    typed,
     write_json,
     write_lines,
 )
-from extractor.llm.ledger import Ledger, Submission
-from extractor.paper import Cell
-from extractor.sources.inputs import Input
+from extractor.llm.ledger import Ledger
+from extractor.records.corrections import Correction
+from extractor.tables.old_corrections import OldCorrection, migrated
+from extractor.workspace.answers import Answers
 from extractor.workspace.cache import Cache
 from extractor.workspace.library import Library
-
-# By paper id, then by column: what a person typed.
-Corrections = dict[str, dict[str, Cell]]
+from extractor.workspace.settings import Settings, after_a_move
 
 
 @dataclass
-class Settings:
-    """What a workspace remembers. A schema or prompt is kept whole, in case its file goes."""
+class Written:
+    """Digests of what we last wrote. They only save work, so the file is safe to lose."""
 
-    model: str | None = None
-    base_url: str | None = None
-    mode: str | None = None
-    schema_file: str | None = None
-    schema: dict[str, Any] | None = None
-    prompt_file: str | None = None
-    prompt: str | None = None
-    digest: str = ""  # of the job that these made, at the last run
-    home: str | None = None  # the folder that held the workspace then
-    inputs: list[Input] = field(default_factory=list)
-    forgotten_files: list[str] = field(default_factory=list)
+    state: str | None = None  # of all the workspace's files together
+    workbook: str | None = None
+    is_theirs: bool = False  # whether a person has ever saved the workbook
+    exports: dict[str, str | None] = field(default_factory=dict)  # by path
+
+
+@dataclass
+class Contents:
+    """What a workspace holds, in memory."""
+
+    settings: Settings
+    library: Library
+    cache: Cache
+    ledger: Ledger
+    corrections: list[Correction]
+
+    def answers(self) -> Answers:
+        used_jobs = {self.settings.digest, *self.settings.earlier_digests}
+        return Answers(self.cache, self.ledger.awaited(), used_jobs)
 
 
 class Workspace:
@@ -59,13 +68,24 @@ class Workspace:
     )
     OWN_FILES = REWRITTEN_FILES + KEPT_FILES
 
-    def __init__(self, path: str | PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+    def __init__(self, path: str | PathLike[str], has_tables: bool = True) -> None:
+        self.path, self.has_tables = Path(path).expanduser(), has_tables
+        self.records = self.path / "records.jsonl"
+        self.csv = self.path / "papers.csv"
+        self.report = self.path / "report.html"
         self.workbook = self.path / "papers.xlsx"
         self.aliases = self.path / "aliases.txt"
-        self.written = self.path / ".written.json"  # what we last wrote; safe to lose
-        self.exported = self.path / ".exported.json"  # the same, for `export`
-        self.ledger_file = self.path / "batches.json"
+
+    @classmethod
+    @contextmanager
+    def temporary(cls) -> Iterator["Workspace"]:
+        """For a caller who wants records and nothing kept."""
+        with tempfile.TemporaryDirectory() as folder:
+            yield cls(folder, has_tables=False)
+
+    def owns(self, path: Path) -> bool:
+        own = [self.path, *(self.path / name for name in self.OWN_FILES)]
+        return path.resolve() in [file.resolve() for file in own]
 
     def exists(self) -> bool:
         return (self.path / "library.jsonl").exists()
@@ -109,44 +129,57 @@ class Workspace:
         return backup
 
     def settings(self) -> Settings:
-        path = self.path / "settings.json"
-        stored = read_json(path)
-        try:
-            inputs = [Input(**entry) for entry in stored.pop("inputs", [])]
-            return Settings(**stored, inputs=inputs)
-        except TypeError:
-            raise damaged(str(path)) from None
+        return load(self.path / "settings.json", Settings)
+
+    def load(self) -> Contents:
+        settings = self.settings()
+        library = Library(self.path / "library.jsonl")
+        home = str(self.path.resolve().parent)
+        if settings.home not in (None, home):
+            moved = after_a_move(settings.home or "", home)
+            library.rename_sources(moved)
+            settings = settings.with_paths(moved)
+        cache = Cache(self.path / "cache.jsonl")
+        ledger = load(self.path / "batches.json", Ledger)
+        corrections = self._load_corrections(settings)
+        return Contents(replace(settings, home=home), library, cache, ledger, corrections)
+
+    def save(self, contents: Contents) -> None:
+        """Answers and batches are not among these: they are saved as they come."""
+        contents.library.save()
+        self.save_corrections(contents.corrections)  # old ones, before their schema can change
+        self.save_settings(contents.settings)
 
     def save_settings(self, settings: Settings) -> None:
         write_json(self.path / "settings.json", asdict(settings))
 
-    def library(self) -> Library:
-        return Library(self.path / "library.jsonl")
-
-    def cache(self) -> Cache:
-        return Cache(self.path / "cache.jsonl")
-
-    def ledger(self) -> Ledger:
-        stored = read_json(self.ledger_file)
-        try:
-            submissions = [Submission(**entry) for entry in stored.pop("submissions", [])]
-            return Ledger(submissions, **stored)
-        except TypeError:
-            raise damaged(str(self.ledger_file)) from None
-
     def save_ledger(self, ledger: Ledger) -> None:
-        write_json(self.ledger_file, asdict(ledger))
+        write_json(self.path / "batches.json", asdict(ledger))
 
-    def corrections(self) -> Corrections:
-        corrections: Corrections = {}
-        for line in read_lines(self.path / "corrections.jsonl", {"id", "column", "value"}):
-            corrections.setdefault(str(line["id"]), {})[str(line["column"])] = line["value"]
-        return corrections
+    def written(self) -> Written:
+        with suppress(DamagedError):
+            return load(self.path / ".written.json", Written)
+        return Written()
 
-    def save_corrections(self, corrections: Corrections) -> None:
-        lines = (
-            {"id": paper, "column": column, "value": value}
-            for paper, cells in corrections.items()
-            for column, value in cells.items()
-        )
-        write_lines(self.path / "corrections.jsonl", lines)
+    def save_written(self, written: Written) -> None:
+        write_json(self.path / ".written.json", asdict(written))
+
+    def _load_corrections(self, settings: Settings) -> list[Correction]:
+        lines = list(load_lines(self.path / "corrections.jsonl", _correction_from))
+        old = [line for line in lines if isinstance(line, OldCorrection)]
+        current = [line for line in lines if isinstance(line, Correction)]
+        return [*migrated(old, settings.loaded_schema()), *current] if old else current
+
+    def save_corrections(self, log: list[Correction]) -> None:
+        write_lines(self.path / "corrections.jsonl", map(_line_for, log))
+
+
+def _correction_from(line: dict[str, Any]) -> Correction | OldCorrection:
+    return typed(line, OldCorrection) if line.get("format", 1) == 1 else typed(line, Correction)
+
+
+def _line_for(correction: Correction) -> dict[str, Any]:
+    """Without the keys that say nothing, so that a person can read the file."""
+    defaults = {item.name: item.default for item in fields(Correction)}
+    line = vars(correction) | {"anchor": correction.anchor and vars(correction.anchor)}
+    return {key: value for key, value in line.items() if value != defaults[key]}

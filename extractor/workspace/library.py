@@ -1,29 +1,35 @@
-"""The workspace's papers, and the rules for whether an incoming paper is one of them."""
+"""library.jsonl: the workspace's papers, their ids, and where each was seen."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from datetime import date
-from difflib import SequenceMatcher
 from pathlib import Path, PurePath
+from typing import Any, NamedTuple
 
-from extractor.files.stored import read_lines, write_lines
-from extractor.grounding.sentences import sentences
+from extractor.errors import ExtractorError
+from extractor.files.stored import load_lines, typed, write_lines
 from extractor.paper import Paper, digest
+from extractor.sources.common import STDIN
+from extractor.workspace.identity import Vanished, names_of, shared_dois
 
 _DETAILS = ("title", "authors", "year", "venue", "doi", "arxiv", "url", "collection")
-_PAPER_KEYS = [item.name for item in fields(Paper)]
-MENDED_SIMILARITY, RELATED_SIMILARITY = 0.9, 0.3
+
+
+class Sighting(NamedTuple):
+    """A paper as one source last gave it."""
+
+    id: str
+    fingerprint: str
 
 
 @dataclass(slots=True)
 class Entry:
     paper: Paper
-    added: str
-    round: int  # counts the runs that added papers
-    seen: dict[str, list[str]]  # by source: the id that it gave, and its text's fingerprint
-    fingerprint: str
+    added: str = ""
+    round: int = 1  # counts the runs that added papers
+    seen: dict[str, Sighting] = field(default_factory=dict)  # by source
+    fingerprint: str = ""
     earlier: list[str] = field(default_factory=list)  # digests of replaced abstracts
     forgotten: bool = False
 
@@ -33,7 +39,20 @@ class Entry:
         return bool(self.seen) and not self.forgotten
 
 
-_ENTRY_KEYS = [item.name for item in fields(Entry)][1:]
+_PAPER_KEYS = [item.name for item in fields(Paper)]
+_ENTRY_KEYS = [item.name for item in fields(Entry) if item.name != "paper"]
+
+
+def _entry_from(line: dict[str, Any]) -> Entry:
+    """A line holds the paper's keys and the entry's side by side."""
+    if not line.keys() >= {"id", "abstract", "seen"}:
+        raise ValueError("a key is missing")
+    return typed(line | {"paper": line}, Entry)
+
+
+def _line_for(entry: Entry) -> dict[str, Any]:
+    line = {key: getattr(entry.paper, key) for key in _PAPER_KEYS}
+    return line | {key: getattr(entry, key) for key in _ENTRY_KEYS}
 
 
 @dataclass
@@ -48,13 +67,13 @@ class Changes:
 
 
 class Library:
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
         self.entries: dict[str, Entry] = {}
         self._by_name: dict[str, Entry] = {}
-        for line in read_lines(path, {*_PAPER_KEYS, *_ENTRY_KEYS}) if path else ():
-            paper = Paper(**{key: line[key] for key in _PAPER_KEYS})
-            self._index(Entry(paper, **{key: line[key] for key in _ENTRY_KEYS}))
+        self._by_given_id: dict[tuple[str, str], Paper] = {}  # by source, and the id that it gave
+        for entry in load_lines(path, _entry_from):
+            self._index(entry)
         # On a refresh nearly every abstract is one that we have, to the letter.
         stored = (entry for entry in self.entries.values() if entry.paper.abstract)
         self._fingerprints = {entry.paper.abstract: entry.fingerprint for entry in stored}
@@ -65,26 +84,29 @@ class Library:
         return [entry for entry in self.entries.values() if entry.is_shown]
 
     def save(self) -> None:
-        if self.path:
-            lines = (
-                {key: getattr(entry.paper, key) for key in _PAPER_KEYS}
-                | {key: getattr(entry, key) for key in _ENTRY_KEYS}
-                for entry in self.entries.values()
-            )
-            write_lines(self.path, lines)
+        write_lines(self.path, map(_line_for, self.entries.values()))
 
     def find(self, name: str) -> Entry | None:
         """By its id, arXiv id or DOI."""
         return self.entries.get(name) or self._by_name.get(name.lower().removeprefix("arxiv:"))
 
+    def get(self, name: str) -> Entry:
+        entry = self.find(name)
+        if not entry or not entry.seen:
+            raise ExtractorError(
+                f"No paper '{name}'. The ids are in the first column of papers.csv."
+            )
+        return entry
+
     def _index(self, entry: Entry) -> None:
         paper = entry.paper
         self.entries[paper.id] = entry
-        for name in (*_names(paper, entry.fingerprint), *(seen[1] for seen in entry.seen.values())):
+        for name in names_of(paper, entry.fingerprint):
             self._by_name.setdefault(name, entry)
-        for source, (given, _) in entry.seen.items():
-            if given:
-                self._by_name[f"{source}\n{given}"] = entry
+        for source, sighting in entry.seen.items():
+            self._by_name.setdefault(sighting.fingerprint, entry)
+            if sighting.id:
+                self._by_given_id[source, sighting.id] = paper
 
     def merge(self, source: str, papers: Iterable[Paper]) -> None:
         """Take in one reading of one source."""
@@ -92,19 +114,16 @@ class Library:
             (paper, self._fingerprints.get(paper.abstract) or paper.fingerprint())
             for paper in papers
         ]
-        shared = _shared_dois(incoming)
+        shared = shared_dois(incoming)
         known = [self._same_paper(paper, fingerprint, shared) for paper, fingerprint in incoming]
         # Only now, so that renumbering a file's rows cannot hand one paper's id to another.
-        present = {entry.paper.id for entry in known if entry}
-        vanished = _Vanished(
-            entry
-            for entry in (self.entries.values() if not all(known) and source != "-" else ())
-            if source in entry.seen and entry.paper.id not in present
-        )
+        vanished = Vanished(self._no_longer_in(source, known))
         latest: dict[str, tuple[Entry, Paper, str]] = {}
         for (paper, fingerprint), found in zip(incoming, known, strict=True):
             entry = found or self._same_paper(paper, fingerprint, shared)
-            entry = entry or vanished.claim(paper, self._by_name.get(f"{source}\n{paper.id}"))
+            if not entry:
+                revised = vanished.claim(paper, self._by_given_id.get((source, paper.id)))
+                entry = self.entries[revised.id] if revised else None
             entry = entry or self._add(source, paper, fingerprint)
             self.changes.read.append(entry.paper.id)
             if paper.abstract or entry.paper.id not in latest:
@@ -112,15 +131,24 @@ class Library:
         for entry, paper, fingerprint in latest.values():
             self._update(entry, source, paper, fingerprint)
 
+    def _no_longer_in(self, source: str, known: list[Entry | None]) -> list[Paper]:
+        if all(known) or source == STDIN:  # nothing new could revise them
+            return []
+        present = {entry.paper.id for entry in known if entry}
+        earlier = (entry.paper for entry in self.entries.values() if source in entry.seen)
+        return [paper for paper in earlier if paper.id not in present]
+
     def _same_paper(self, paper: Paper, fingerprint: str, shared: set[str]) -> Entry | None:
-        names = (name for name in _names(paper, fingerprint) if name not in shared)
+        names = (name for name in names_of(paper, fingerprint) if name not in shared)
         return next(filter(None, map(self._by_name.get, names)), None)
 
     def _add(self, source: str, paper: Paper, fingerprint: str) -> Entry:
         wanted = name = paper.id or paper.arxiv or paper.doi or fingerprint[:10]
         count = 1
         while name in self.entries:
-            name = f"{PurePath(source).stem}:{wanted}" + (f"#{count}" if count > 1 else "")
+            name = f"{PurePath(source).stem}:{wanted}"
+            if count > 1:
+                name += f"#{count}"
             count += 1
         stored = Paper(name, abstract=paper.abstract, doi=paper.doi, arxiv=paper.arxiv)
         entry = Entry(stored, date.today().isoformat(), self._round, {}, fingerprint)
@@ -131,14 +159,15 @@ class Library:
     def _update(self, entry: Entry, source: str, paper: Paper, fingerprint: str) -> None:
         stored = entry.paper
         # Two sources may hold two versions for ever. Only a source that changes is heard.
-        is_news = entry.seen.get(source, ["", ""])[1] != fingerprint
+        is_news = source not in entry.seen or entry.seen[source].fingerprint != fingerprint
         is_old_version = source not in entry.seen and digest(paper.abstract) in entry.earlier
         if paper.abstract and is_news and fingerprint != entry.fingerprint and not is_old_version:
-            entry.earlier += [digest(stored.abstract)] if stored.abstract else []
+            if stored.abstract:
+                entry.earlier.append(digest(stored.abstract))
             stored.abstract, entry.fingerprint = paper.abstract, fingerprint
             if entry.round != self._round:
                 self.changes.revised.append(stored.id)
-        entry.seen[source] = [paper.id, fingerprint]
+        entry.seen[source] = Sighting(paper.id, fingerprint)
         if stored.source not in entry.seen:
             stored.source = source
         is_first_source = stored.source == source
@@ -166,71 +195,3 @@ class Library:
 
 def is_within(source: str, file_or_folder: str) -> bool:
     return source == file_or_folder or source.startswith(file_or_folder + os.sep)
-
-
-def _names(paper: Paper, fingerprint: str) -> list[str]:
-    """What names a paper everywhere."""
-    return [name for name in (paper.arxiv.lower(), paper.doi.lower(), fingerprint) if name]
-
-
-def _shared_dois(incoming: list[tuple[Paper, str]]) -> set[str]:
-    """Those that one file gives to different papers, as a journal's supplement does."""
-    first: dict[str, tuple[str, str]] = {}
-    shared = set()
-    for paper, fingerprint in incoming:
-        if paper.doi:
-            title, text = first.setdefault(paper.doi.lower(), (paper.title.lower(), fingerprint))
-            if title != paper.title.lower() and text != fingerprint:
-                shared.add(paper.doi.lower())
-    return shared
-
-
-class _Vanished:
-    """Papers that their source no longer holds as they were. A new one may be a revision."""
-
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self.entries = {entry.paper.id: entry for entry in entries}
-        self.by_piece = {
-            piece: name for name, entry in self.entries.items() for piece in _pieces(entry.paper)
-        }
-
-    def claim(self, paper: Paper, with_same_id: Entry | None) -> Entry | None:
-        if not self.entries:
-            return None
-        if with_same_id and _is_revised(with_same_id.paper, paper):
-            return self.entries.pop(with_same_id.paper.id, None)
-        votes = Counter(self.by_piece.get(piece) for piece in _pieces(paper))
-        for name, _ in votes.most_common(3):
-            entry = self.entries.get(name or "")
-            if entry and not paper.id and _is_mended(entry.paper, paper):
-                return self.entries.pop(entry.paper.id)
-        return None
-
-
-def _pieces(paper: Paper) -> Iterator[str]:
-    text = paper.abstract
-    yield from filter(None, (paper.title, text[:25], text[-25:]))
-    yield from (text[start:end] for start, end in sentences(text))
-
-
-def _named_apart(old: Paper, new: Paper) -> bool:
-    return bool((old.arxiv and new.arxiv) or (old.doi and new.doi))  # equal ones matched earlier
-
-
-def _similarity(old: Paper, new: Paper) -> float:
-    return SequenceMatcher(None, old.abstract.split(), new.abstract.split(), autojunk=False).ratio()
-
-
-def _is_revised(old: Paper, new: Paper) -> bool:
-    """For two with one id. A row number, or an id with a new title, may have been used again."""
-    is_doubtful = old.title != new.title if old.title and new.title else new.id.isdecimal()
-    is_unrelated = is_doubtful and old.abstract and _similarity(old, new) < RELATED_SIMILARITY
-    return not (is_unrelated or _named_apart(old, new))
-
-
-def _is_mended(old: Paper, new: Paper) -> bool:
-    if _named_apart(old, new):
-        return False
-    if old.title == new.title and len(old.title) > 20:
-        return True
-    return bool(old.abstract) and _similarity(old, new) >= MENDED_SIMILARITY

@@ -1,94 +1,119 @@
 """Writing a workspace's records and tables, without harming its workbook."""
 
-from collections.abc import Callable
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from extractor.errors import ExtractorError
 from extractor.files.shipped import PACKAGE
-from extractor.files.stored import (
-    FORMAT,
-    file_digest,
-    read_json,
-    read_lines,
-    replacing,
-    write_json,
-    write_lines,
-)
+from extractor.files.stored import file_digest, load_lines, replacing, write_lines
 from extractor.options import Listener
 from extractor.paper import digest
+from extractor.records.corrections import PAPERS
 from extractor.records.record import Record
 from extractor.tables.aliases import TEMPLATE
-from extractor.tables.table import Table
+from extractor.tables.conflicts import HOW_TO_SETTLE, described
 from extractor.tables.writers.formats import write_table
 from extractor.tables.writers.report import report_html
-from extractor.workspace.cache import Cache
-from extractor.workspace.folder import Corrections, Settings, Workspace
-from extractor.workspace.library import Library
+from extractor.workspace.folder import Contents, Workspace
 from extractor.workspace.view import View
 
+if TYPE_CHECKING:
+    from extractor.tables.workbook.intake import Intake
+
 MOST_PAPERS_IN_A_WORKBOOK = 30_000
-MOST_WARNINGS = 8
+MOST_MESSAGES = 20
 _CODE_ENDINGS = (".py", ".html", ".css", ".js")
 
 
-def publish(
-    workspace: Workspace,
-    settings: Settings,
-    library: Library,
-    cache: Cache,
-    listener: Listener,
-    amend: Callable[[Corrections], None] | None = None,
-) -> tuple[list[Record], list[str]]:
-    """Write records and tables. Returns the records, and what could not be written."""
-    state = read_json(workspace.written).get("state")
-    if state and state == _state(workspace) and not amend:
-        lines = read_lines(workspace.path / "records.jsonl", set())
-        # With the library's copy of each abstract, so that it is in memory once.
-        records = [
-            {"format": FORMAT} | line | {"abstract": entry.paper.abstract}
-            for line, entry in zip(lines, library.shown(), strict=True)
-        ]
-        return cast(list[Record], records), []
+class Published(NamedTuple):
+    records: list[Record]
+    problems: list[str]  # what could not be written
 
-    view = View(workspace, settings, library, cache)
+
+def publish(workspace: Workspace, contents: Contents, listener: Listener) -> Published:
+    if not workspace.has_tables:
+        return Published(View(workspace, contents).tables.records, [])
+    state = workspace.written().state
+    if state and state == _state(workspace):
+        return Published(_records_as_written(workspace, contents), [])
+    return write_files(view_to_write(workspace, contents), listener)
+
+
+def view_to_write(workspace: Workspace, contents: Contents) -> View:
+    view = View(workspace, contents, to_write=True)
     view.obstacle = _open_in(workspace.workbook) or view.obstacle
-    if amend:
-        if view.obstacle:
-            raise ExtractorError(f"{workspace.workbook} cannot be updated: {view.obstacle}.")
-        amend(view.corrections)
-    # The edits in a workbook that stays as it is will be read from it again.
-    if not view.obstacle:
-        workspace.save_corrections(view.corrections)
+    return view
+
+
+def write_files(view: View, listener: Listener, keep_corrections: bool = False) -> Published:
+    """Edits in a workbook that is left alone are not stored, as they will be read from it again.
+
+    Stored, they would conflict with whatever the same person types there next.
+    """
+    workspace, tables = view.workspace, view.tables
     if not workspace.aliases.exists():
         workspace.aliases.write_text(TEMPLATE, encoding="utf-8")
-    write_lines(workspace.path / "records.jsonl", map(dict, view.tables.records))
+    if keep_corrections:
+        workspace.save_corrections(view.corrections.log)
+    write_lines(workspace.records, map(dict, tables.records))
 
-    is_large = len(view.extracted) > MOST_PAPERS_IN_A_WORKBOOK
-    built = {name: view.tables.get(name) for name in view.tables.names[: 1 if is_large else None]}
     problems = []
     try:
-        write_table(built["papers"], workspace.path / "papers.csv", None, None)
+        write_table(tables.get(PAPERS), workspace.csv)
     except PermissionError:
-        problems.append(f"{workspace.path / 'papers.csv'} was left alone: close it, and run again.")
-    if is_large:
-        _retire_large_files(view, listener)
-    else:
-        with replacing(workspace.path / "report.html") as part:
-            part.write_bytes(report_html(view.tables, built).encode())
-        try:
-            _write_workbook(view, list(built.values()), listener)
-        except (ExtractorError, PermissionError) as error:
-            cause = "another program holds it; close it" if isinstance(error, OSError) else error
-            problems.append(
-                f"{workspace.workbook} was left alone: {cause}. All answers are saved, "
-                "and `extractor run` then updates it."
-            )
-    state = None if problems else _state(workspace)
-    write_json(workspace.written, view.written | {"state": state})
+        problems.append(f"{workspace.csv} was left alone: close it, and run again.")
+    try:
+        if len(tables.records) > MOST_PAPERS_IN_A_WORKBOOK:
+            _retire_large_files(view, listener)
+        else:
+            with replacing(workspace.report) as part:
+                part.write_bytes(report_html(tables).encode())
+            _write_workbook(view, listener)
+    except (ExtractorError, PermissionError) as error:
+        cause = "another program holds it; close it" if isinstance(error, OSError) else error
+        problems.append(
+            f"{workspace.workbook} was left alone: {cause}. All answers are saved, "
+            "and `extractor run` then updates it."
+        )
+    workspace.save_written(replace(view.written, state=None if problems else _state(workspace)))
     for problem in problems:
         listener.warn(problem)
-    return view.tables.records, problems
+    _report_conflicts(view, listener)
+    return Published(tables.records, problems)
+
+
+def report_intake(intake: "Intake", listener: Listener) -> None:
+    """What came from whom, and what could not be read."""
+    for messages, tell in ((intake.warnings, listener.warn), (intake.notices, listener.say)):
+        for message in messages[:MOST_MESSAGES]:
+            tell(f"{intake.source}: {message}.")
+        if len(messages) > MOST_MESSAGES:
+            tell(f"{intake.source}: and {len(messages) - MOST_MESSAGES:,} more of the kind.")
+    if intake.brought:
+        authors = Counter(correction.by or "someone" for correction in intake.brought)
+        counts = ", ".join(f"{count:,} by {author}" for author, count in authors.items())
+        undo = f"extractor undo --save {intake.brought[0].save}"
+        listener.say(f"Edits taken from {intake.source}: {counts}. `{undo}` takes them back.")
+
+
+def _report_conflicts(view: View, listener: Listener) -> None:
+    known = {correction.id for correction in view.contents.corrections}
+    conflicts = [c for c in view.corrections.conflicts() if not known >= {c.kept.id, c.other.id}]
+    for conflict in conflicts[:MOST_MESSAGES]:
+        listener.warn(f"{described(conflict)}.")
+    if conflicts:
+        listener.say(f"New conflicts: {len(conflicts):,}. To settle one, {HOW_TO_SETTLE}.")
+
+
+def _records_as_written(workspace: Workspace, contents: Contents) -> list[Record]:
+    lines = load_lines(workspace.records, lambda line: cast(Record, line))
+    records = []
+    for record, entry in zip(lines, contents.library.shown(), strict=True):
+        record["abstract"] = entry.paper.abstract  # so that it is in memory once
+        records.append(record)
+    return records
 
 
 def _state(workspace: Workspace) -> str | None:
@@ -102,38 +127,38 @@ def _state(workspace: Workspace) -> str | None:
 
 
 def _open_in(workbook: Path) -> str | None:
-    for lock in (f"~${workbook.name}", f".~lock.{workbook.name}#"):
-        if workbook.with_name(lock).exists():
-            return f"it is open in a spreadsheet program; close it (or delete {lock}, if it is not)"
+    for file in (workbook, workbook.resolve()):
+        for lock in (f"~${file.name}", f".~lock.{file.name}#"):
+            if file.with_name(lock).exists():
+                advice = f"close it (or delete {lock}, if it is not)"
+                return f"it is open in a spreadsheet program; {advice}"
     return None
 
 
-def _write_workbook(view: View, tables: list[Table], listener: Listener) -> None:
-    from extractor.tables.workbook.saved import fresh_workbook
+def _write_workbook(view: View, listener: Listener) -> None:
+    from extractor.tables.workbook.update import updated_workbook
 
     if view.obstacle:
         raise ExtractorError(view.obstacle)
-    path, built_in = view.workspace.workbook, view.columns.built_in
-    is_theirs = bool(view.is_touched or (view.workbook_digest and view.written.get("is_theirs")))
-    book = view.load_workbook().updated(tables, built_in) if is_theirs else None
+    path, saved = view.workspace.workbook, view.own.saved if view.own else None
     with replacing(path) as part:
-        (book or fresh_workbook(tables, built_in)).save(part)
+        updated_workbook(saved, view.tables, view.corrections).save(part)
         if file_digest(path) != view.workbook_digest:
             raise ExtractorError("it was saved again just now")
-        if view.is_touched:
-            _back_up(view, listener)
+        backup = view.workspace.back_up(path) if view.is_touched else None
+        view.written = replace(view.written, is_theirs=saved is not None)
         ours = file_digest(part)
-    view.written |= {"workbook": ours, "is_theirs": is_theirs}
-
-
-def _back_up(view: View, listener: Listener) -> None:
-    backup = view.workspace.back_up(view.workspace.workbook)
-    for loss in view.not_carried[:MOST_WARNINGS]:
-        listener.warn(f"papers.xlsx: {loss}.")
-    if len(view.not_carried) > MOST_WARNINGS:
-        listener.warn(f"papers.xlsx: and {len(view.not_carried) - MOST_WARNINGS} more of the kind.")
-    cells = sum(map(len, view.corrections.values()))
-    listener.say(f"Cells of yours kept: {cells}. The workbook as you saved it is in {backup}.")
+    # Should we be killed before this, the workbook has the corrections and brings them again.
+    view.workspace.save_corrections(view.corrections.log)
+    view.written = replace(view.written, workbook=ours)
+    if view.own:
+        report_intake(view.own, listener)
+    if saved and saved.fragile_parts:
+        listener.warn(
+            f"{path.name}: {' and '.join(saved.fragile_parts)} may not survive rewriting."
+        )
+    if backup:
+        listener.say(f"The workbook as you saved it is in {backup}.")
 
 
 def _retire_large_files(view: View, listener: Listener) -> None:
@@ -142,7 +167,13 @@ def _retire_large_files(view: View, listener: Listener) -> None:
         f"Above {MOST_PAPERS_IN_A_WORKBOOK:,} papers only papers.csv is written; "
         "`extractor export` with a filter gives the other tables."
     )
-    (view.workspace.path / "report.html").unlink(missing_ok=True)
-    if view.workbook_digest and not view.obstacle:
-        _back_up(view, listener)
-        view.workspace.workbook.unlink()
+    workspace = view.workspace
+    workspace.report.unlink(missing_ok=True)
+    if view.obstacle:
+        raise ExtractorError(view.obstacle)
+    workspace.save_corrections(view.corrections.log)
+    if view.own:
+        report_intake(view.own, listener)
+    if view.workbook_digest:
+        listener.say(f"The last workbook is in {workspace.back_up(workspace.workbook)}.")
+        workspace.workbook.unlink()

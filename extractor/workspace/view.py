@@ -1,93 +1,82 @@
-"""From a workspace's answers and edits to its records."""
+"""A workspace as it stands, with the edits in its workbook. Making a view changes no file."""
 
-import hashlib
+import getpass
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from extractor.errors import ExtractorError
-from extractor.files.decoding import read_small_text
-from extractor.files.stored import file_digest, read_json
-from extractor.pipeline.configure import remembered_schema
-from extractor.records.record import build_records
+from extractor.files.decoding import read_text
+from extractor.files.stored import file_digest
+from extractor.paper import digest
+from extractor.records.corrections import Corrections
 from extractor.tables.aliases import TEMPLATE, Aliases
-from extractor.tables.papers import PaperColumns
-from extractor.tables.select import Tables
-from extractor.tables.workbook.snapshot import comparable
-from extractor.workspace.cache import Cache
-from extractor.workspace.folder import Settings, Workspace
-from extractor.workspace.library import Library
+from extractor.tables.catalogue import Extracted, Tables
+from extractor.workspace.assemble import extracted_records
+from extractor.workspace.folder import Contents, Workspace
+from extractor.workspace.identity import are_unrelated
 
 if TYPE_CHECKING:
-    from extractor.tables.workbook.saved import SavedWorkbook
+    from extractor.tables.workbook.intake import Intake
+
+
+def this_user() -> str:
+    with suppress(OSError, KeyError, ImportError):  # an account need not have a name
+        return getpass.getuser()
+    return ""
 
 
 class View:
-    """A workspace as it stands, with the edits in its workbook. Making one changes no file."""
-
-    def __init__(
-        self, workspace: Workspace, settings: Settings, library: Library, cache: Cache
-    ) -> None:
-        self.workspace, self.library, self.cache = workspace, library, cache
-        self.schema = remembered_schema(settings)
-        has_aliases = workspace.aliases.exists()
-        self.aliases = Aliases(read_small_text(workspace.aliases) if has_aliases else TEMPLATE)
-        self.columns = PaperColumns(self.schema, self.aliases)
-        awaited = workspace.ledger().awaited()
-        self.extracted = build_records(library, cache, settings.digest, self.schema, awaited)
-        self.corrections = workspace.corrections()
-        self.written = read_json(workspace.written)
+    def __init__(self, workspace: Workspace, contents: Contents, to_write: bool = False) -> None:
+        self.workspace, self.contents = workspace, contents
+        schema = contents.settings.loaded_schema()
+        aliases = Aliases(read_text(workspace.aliases) if workspace.aliases.exists() else TEMPLATE)
+        self.extracted = Extracted(extracted_records(contents, schema), schema, aliases)
+        self.corrections = Corrections(contents.corrections)
+        self.written = workspace.written()
         self.workbook_digest: str | None = None
-        self.not_carried: list[str] = []
-        self.obstacle: str | None = None  # why the workbook must be left alone
-        self.saved: SavedWorkbook | None = None
+        self.own: Intake | None = None  # of the workspace's workbook, if a person has had it
+        self.obstacle: str | None = None  # why that workbook must be left alone
         try:
             self.workbook_digest = file_digest(workspace.workbook)
-            if self.is_touched:
-                self._read_edits()
+            is_theirs = self.workbook_digest and self.written.is_theirs
+            if self.is_touched or (to_write and is_theirs):
+                self.own = self.take_in(workspace.workbook, this_user())
+                self.workbook_digest = self.own.saved.digest
         except (ExtractorError, OSError) as error:
             self.obstacle = getattr(error, "strerror", None) or str(error)
 
     @classmethod
     def of(cls, workspace: Workspace) -> "View":
         workspace.require()
-        return cls(workspace, workspace.settings(), workspace.library(), workspace.cache())
+        return cls(workspace, workspace.load())
 
     @property
     def is_touched(self) -> bool:
-        return self.workbook_digest not in (None, self.written.get("workbook"))
+        return self.workbook_digest not in (None, self.written.workbook)
 
-    def load_workbook(self) -> "SavedWorkbook":
+    def take_in(self, workbook: Path, unnamed_author: str) -> "Intake":
+        from extractor.tables.workbook.intake import Intake
+        from extractor.tables.workbook.read import read_edits
         from extractor.tables.workbook.saved import SavedWorkbook
 
-        if not self.saved:
-            content = self.workspace.workbook.read_bytes()
-            self.workbook_digest = hashlib.sha256(content).hexdigest()
-            self.saved = SavedWorkbook(content)
-        return self.saved
+        saved = SavedWorkbook(workbook.read_bytes(), self.extracted, self.corrections)
+        author = saved.author or unnamed_author
+        intake = Intake(saved, self.extracted, self.corrections, workbook.name, author)
+        read_edits(intake, self._may_be_our_paper)
+        self.corrections = intake.merged
+        return intake
 
-    def _read_edits(self) -> None:
-        edits = self.load_workbook().edits(list(self.library.entries), self.columns.built_in)
-        self.not_carried = edits.not_carried
-        for cells in self.corrections.values():
-            for column in edits.removed_columns:
-                cells.pop(column, None)
-        extracted = {record["id"]: record for record in self.extracted}
-        for paper, cells in edits.cells.items():
-            kept = self.corrections.setdefault(paper, {})
-            for column, value in cells.items():
-                kept[column] = value
-                original = (
-                    self.columns.reader(column)(extracted[paper]) if paper in extracted else ""
-                )
-                if comparable(value) == comparable(original):  # typed back
-                    del kept[column]
+    def _may_be_our_paper(self, name: str, abstract: str) -> bool:
+        entry = self.contents.library.entries.get(name)
+        if not entry or not abstract or entry.paper.abstract.startswith(abstract[:200]):
+            return True
+        return digest(abstract) in entry.earlier or not are_unrelated(
+            entry.paper.abstract, abstract
+        )
 
     @cached_property
     def tables(self) -> Tables:
-        records = [
-            self.columns.correct(record, cells)
-            if (cells := self.corrections.get(record["id"]))
-            else record
-            for record in self.extracted
-        ]
-        return Tables(records, self.schema, self.aliases)
+        """Ask for them only once all corrections are in."""
+        return self.extracted.tables(self.corrections)

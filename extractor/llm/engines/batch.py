@@ -3,35 +3,60 @@
 import asyncio
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Final
 
 import openai
-from instructor.processing.response import handle_response_model
 from openai.types import Batch
 from pydantic import ValidationError
 
-from extractor.llm.conversation import INSTRUCTOR_MODES, response_model, why_invalid
+from extractor.errors import ExtractorError
+from extractor.llm.conversation import first_requests, why_invalid
 from extractor.llm.dialect import Dialect
+from extractor.llm.engines.loop import run_to_its_end
 from extractor.llm.faults import FatalError, PaperError, RejectedError, classify
 from extractor.llm.job import Deliver, Job, Outcome, Question
 from extractor.llm.ledger import Ledger, Submission
-from extractor.llm.money import Usage, charge, price_of, usage_in
+from extractor.llm.money import charge, usage_in
+from extractor.llm.prices import Usage
 from extractor.llm.replies import answer_text
-from extractor.llm.transport import Transport, first_choice
-from extractor.schema.prompt import messages
+from extractor.llm.transport import Transport, connected, first_choice
+from extractor.options import Listener
 
 MOST_REQUESTS = 50_000
 MOST_BYTES = 190_000_000
-LONGEST_POLL_SECONDS = 60
-_ENDPOINT: Final = "/v1/chat/completions"
+FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.5, 60
+_PATH: Final = "/v1/chat/completions"
 ENDED = ("completed", "failed", "expired", "cancelled")
 
 
 @dataclass
-class Batches:
+class BatchEngine:
+    ledger: Ledger
+    save: Callable[[Ledger], None]
+    listener: Listener
+
+    def submit(self, job: Job, questions: list[Question]) -> None:
+        self._run(job, lambda batches: batches.submit(questions))
+
+    def collect(self, job: Job, entry: Submission, deliver: Deliver, wait: bool) -> None:
+        self._run(job, lambda batches: batches.collect(entry, deliver, wait))
+
+    def _run(self, job: Job, step: Callable[["_Batches"], Awaitable[None]]) -> None:
+        async def main() -> None:
+            async with connected(job.endpoint, job.max_cost) as transport:
+                await step(_Batches(job, transport, self.ledger, self.save, self.listener.say))
+
+        try:
+            run_to_its_end(main, self.listener)
+        except PaperError as error:
+            raise ExtractorError(f"The Batch API refused ({error}). Try without --batch.") from None
+
+
+@dataclass
+class _Batches:
     job: Job
     transport: Transport
     ledger: Ledger
@@ -43,9 +68,14 @@ class Batches:
         for content, part in self._files(questions):
             upload = partial(client.files.create, file=("papers.jsonl", content), purpose="batch")
             file = await self.transport.persist(upload)
-            papers = {question.key: (question.text, question.id) for question in part}
-            job = self.job
-            entry = Submission(file.id, job.model, job.base_url, job.schema.definition(), papers)
+            entry = Submission(
+                file_id=file.id,
+                model=self.job.endpoint.model,
+                base_url=self.job.endpoint.url,
+                schema=self.job.schema.definition(),
+                papers={question.key: (question.text_digest, question.paper) for question in part},
+                job=self.job.digest,
+            )
             self.ledger.submissions.append(entry)
             self.save(self.ledger)
             entry.batch_id = (await self._create_once(entry)).id
@@ -53,22 +83,14 @@ class Batches:
             self.say(f"Submitted {len(part):,} papers as {entry.batch_id}.")
 
     def _files(self, questions: list[Question]) -> Iterator[tuple[bytes, list[Question]]]:
-        dialect, model = self._dialect(), response_model(self.job)
-        price = price_of(self.job, batch=True)
+        dialect, price = self._dialect(), self.job.endpoint.price(batch=True)
         allowance = math.inf if self.job.max_cost is None else self.job.max_cost
         content, part = bytearray(), list[Question]()
-        for question in questions:
-            _, request = handle_response_model(
-                model,
-                mode=INSTRUCTOR_MODES[dialect.mode],
-                model=self.job.model,
-                messages=messages(self.job.prompt, question.abstract),
-            )
-            body = dialect.body(request, dialect.room)
-            allowance -= price.most(body, dialect.room) if price else 0
+        for question, body in first_requests(self.job, dialect, questions):
+            allowance -= price.most(body, dialect.token_limit) if price else 0
             if allowance < 0:
                 break
-            entry = {"custom_id": question.key, "method": "POST", "url": _ENDPOINT, "body": body}
+            entry = {"custom_id": question.key, "method": "POST", "url": _PATH, "body": body}
             line = json.dumps(entry).encode() + b"\n"
             if part and (len(part) == MOST_REQUESTS or len(content) + len(line) > MOST_BYTES):
                 yield bytes(content), part
@@ -79,8 +101,8 @@ class Batches:
             yield bytes(content), part
 
     def _dialect(self) -> Dialect:
-        dialect = Dialect.first_guess(self.job)
-        for refusal in self.ledger.refusals.get(self.job.model, []):
+        dialect = Dialect.first_guess(self.job.endpoint)
+        for refusal in self.ledger.refusals.get(self.job.endpoint.model, []):
             dialect = dialect.after(RejectedError(refusal), may_change_mode=False) or dialect
         return dialect
 
@@ -94,7 +116,7 @@ class Batches:
                 return batch
             tried = True
             return await self.transport.client.batches.create(
-                input_file_id=entry.file_id, endpoint=_ENDPOINT, completion_window="24h"
+                input_file_id=entry.file_id, endpoint=_PATH, completion_window="24h"
             )
 
         return await self.transport.persist(create)
@@ -112,12 +134,12 @@ class Batches:
             return await self.transport.client.batches.retrieve(entry.batch_id)
         except openai.NotFoundError:
             raise FatalError(
-                f"{self.job.host} does not know {entry.batch_id}. Use the key that submitted it, "
-                "or delete the workspace's batches.json to give it up."
+                f"{self.job.endpoint.host} does not know {entry.batch_id}. Use the key that "
+                "submitted it, or delete the workspace's batches.json to give it up."
             ) from None
 
     async def collect(self, entry: Submission, deliver: Deliver, wait: bool) -> None:
-        pause = 0.5
+        pause = FIRST_POLL_SECONDS
         while batch := await self.transport.persist(lambda: self._look_up(entry)):
             entry.batch_id = batch.id
             if batch.status in ENDED:
@@ -141,7 +163,8 @@ class Batches:
             for line in filter(bytes.strip, content.split(b"\n")):
                 result = json.loads(line)
                 if (key := result.get("custom_id")) in entry.papers:
-                    outcome = Outcome(key, *entry.papers[key], entry.model, batch=batch.id)
+                    text, paper = entry.papers[key]
+                    outcome = Outcome(key, text, paper, entry.model, batch=batch.id, job=entry.job)
                     self._read_line(result, outcome)
                     deliver(outcome)
 
@@ -155,16 +178,16 @@ class Batches:
     def _read_line(self, result: dict[str, Any], outcome: Outcome) -> None:
         response = result.get("response") or {}
         reply = response.get("body") or result.get("error")
-        charge(outcome, usage_in(reply, Usage(0, 0)), price_of(self.job, batch=True))
+        charge(outcome, usage_in(reply, Usage(0, 0)), self.job.endpoint.price(batch=True))
         choice = first_choice(reply)
         if not choice:
-            error = classify(response.get("status_code", 500), reply, {}, self.job)
+            error = classify(response.get("status_code", 500), reply, {}, self.job.endpoint)
             outcome.error = str(error) if response else f"not run: {(reply or {}).get('code')}"
             if type(error) is RejectedError and self._dialect().after(error, False):
-                self.ledger.refusals.setdefault(self.job.model, []).append(str(error))
+                self.ledger.refusals.setdefault(self.job.endpoint.model, []).append(str(error))
             return
         try:
-            answer = self.job.schema.model.model_validate_json(answer_text(choice), strict=True)
+            answer = self.job.endpoint.form(self.job.schema).read(answer_text(choice))
             outcome.status, outcome.answer = "ok", answer.model_dump(mode="json")
         except ValidationError as error:
             outcome.status, outcome.error = "failed", f"no valid answer ({why_invalid(error)})"

@@ -4,22 +4,32 @@ import asyncio
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
 from extractor.errors import ExtractorError
-from extractor.llm.engines.direct import DEFAULT_CONCURRENCY, ask_all, served_by
+from extractor.llm.endpoint import DEFAULT_SLOTS, Embedded, Endpoint
+from extractor.llm.engines.direct import ask_all
+from extractor.llm.engines.loop import run_to_its_end
 from extractor.llm.job import Deliver, Job, Outcome, Question
-from extractor.local.models import LocalModel
-from extractor.local.server import Server
+from extractor.options import Listener
 
 CORES_FOR_A_MODEL = 4
-LOCAL_CHUNK = 16
+CHUNK_FOR_A_MODEL = 16
+CHUNK_FOR_A_SLOT = 32
+MOST_RETRIES = 5
+
+_opened_by_this_worker = ExitStack()
+
+
+def ask(job: Job, questions: list[Question], deliver: Deliver, listener: Listener) -> None:
+    with _connected() as ray:
+        run_to_its_end(lambda: _ask_cluster(ray, job, questions, deliver), listener)
 
 
 @contextmanager
-def connected() -> Iterator[Any]:
+def _connected() -> Iterator[Any]:
     """Ray, attached to RAY_ADDRESS or to a new local cluster."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     import ray
@@ -39,13 +49,17 @@ def connected() -> Iterator[Any]:
         ray.shutdown()
 
 
-async def ask_cluster(ray: Any, job: Job, questions: list[Question], deliver: Deliver) -> None:
-    sizes = [int(n["Resources"].get("CPU", 0)) for n in ray.nodes() if n["Alive"]]
-    cores = min([CORES_FOR_A_MODEL, *(max(size, 1) for size in sizes if size)]) if job.local else 1
-    workers = max(1, sum(sizes) // cores)
-    full = LOCAL_CHUNK if job.local else 32 * (job.concurrency or DEFAULT_CONCURRENCY)
-    size = max(1, min(full, len(questions) // (2 * workers)))
-    task = ray.remote(num_cpus=cores, max_retries=5)(_ask_chunk)
+async def _ask_cluster(ray: Any, job: Job, questions: list[Question], deliver: Deliver) -> None:
+    node_sizes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+    if isinstance(job.endpoint, Embedded):  # each worker then does the computing itself
+        cores = min([CORES_FOR_A_MODEL, *filter(None, node_sizes)])
+        full_chunk = CHUNK_FOR_A_MODEL
+    else:
+        cores = 1
+        full_chunk = CHUNK_FOR_A_SLOT * (job.endpoint.slots or DEFAULT_SLOTS)
+    workers = max(1, sum(node_sizes) // cores)
+    size = max(1, min(full_chunk, len(questions) // (2 * workers)))
+    task = ray.remote(num_cpus=cores, max_retries=MOST_RETRIES)(_ask_chunk)
     chunks = (questions[start : start + size] for start in range(0, len(questions), size))
 
     async def keep_one_chunk_out() -> None:
@@ -71,17 +85,18 @@ async def ask_cluster(ray: Any, job: Job, questions: list[Question], deliver: De
 
 
 @cache
-def _server(model: LocalModel, cores: int) -> Server:
-    """One for each worker process, which takes it along when it ends."""
-    return Server(model, threads=cores)
+def _opened(endpoint: Endpoint, cores: int) -> list[Endpoint]:
+    """Once for each worker process, which takes any embedded servers along when it ends."""
+    opening = endpoint.opened(CHUNK_FOR_A_MODEL, say=lambda _: None, cores=cores)
+    return _opened_by_this_worker.enter_context(opening)
 
 
 def _ask_chunk(job: Job, chunk: list[Question], cores: int) -> tuple[list[Outcome], str | None]:
     outcomes: list[Outcome] = []
     try:
-        job = served_by(job, _server(job.local, cores)) if job.local else job
-        asyncio.run(ask_all(job, chunk, outcomes.append))
+        asyncio.run(ask_all(job, _opened(job.endpoint, cores), chunk, outcomes.append))
     except ExtractorError as error:
-        _server.cache_clear()
+        _opened.cache_clear()
+        _opened_by_this_worker.close()
         return outcomes, str(error)  # what arrived before it is still worth keeping
     return outcomes, None

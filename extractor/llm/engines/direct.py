@@ -1,72 +1,87 @@
-"""The default engine: a fixed number of workers ask one server, a paper at a time each."""
+"""The default engine: each slot of each server asks about one paper at a time."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
+from contextlib import AsyncExitStack
 
 from extractor.llm.conversation import Asker
+from extractor.llm.endpoint import DEFAULT_SLOTS, Endpoint
+from extractor.llm.engines.loop import run_to_its_end
 from extractor.llm.faults import FatalError, PaperError, RejectedError
 from extractor.llm.job import Deliver, Job, Outcome, Question
 from extractor.llm.money import OverBudgetError
-from extractor.llm.transport import Transport, open_client
-from extractor.local.server import Server
+from extractor.llm.transport import connected
+from extractor.options import Listener
 
-DEFAULT_CONCURRENCY = 16
 REJECTIONS_BEFORE_STOPPING = 3
 
 
-def served_by(job: Job, server: Server) -> Job:
-    """From here on, the embedded model is a server like any other."""
-    concurrency = job.concurrency or server.slots
-    return replace(job, base_url=server.url, api_key=server.key, concurrency=concurrency)
+def ask(job: Job, questions: list[Question], deliver: Deliver, listener: Listener) -> None:
+    with job.endpoint.opened(len(questions), listener.say) as endpoints:
+        listener.progress(0, len(questions), 0)
+        run_to_its_end(lambda: ask_all(job, endpoints, questions, deliver), listener)
 
 
-async def ask_all(job: Job, questions: Iterable[Question], deliver: Deliver) -> None:
-    async with open_client(job) as client:
-        workers = _Workers(Asker(job, Transport(job, client)), iter(questions), deliver)
+async def ask_all(
+    job: Job, endpoints: list[Endpoint], questions: Iterable[Question], deliver: Deliver
+) -> None:
+    queue = _Queue(questions, deliver)
+    async with AsyncExitStack() as connections:
+        askers = [
+            Asker(job, await connections.enter_async_context(connected(endpoint, job.max_cost)))
+            for endpoint in endpoints
+        ]
         try:
-            async with asyncio.TaskGroup() as group:
-                scout = group.create_task(workers.find_dialect())
-                struggling = group.create_task(workers.asker.transport.is_struggling.wait())
-                # A paper that the server cannot digest must not hold up the others.
-                await asyncio.wait([scout, struggling], return_when=asyncio.FIRST_COMPLETED)
-                struggling.cancel()
-                for number in range(job.concurrency or DEFAULT_CONCURRENCY):
-                    group.create_task(workers.work(after=None if number else scout))
+            await _fill_the_slots(queue, askers, endpoints[0].slots or DEFAULT_SLOTS)
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
 
-class _Workers:
-    def __init__(self, asker: Asker, questions: Iterator[Question], deliver: Deliver) -> None:
-        self.asker, self.questions, self.deliver = asker, questions, deliver
+async def _fill_the_slots(queue: "_Queue", askers: list[Asker], slots: int) -> None:
+    async with asyncio.TaskGroup() as group:
+        scout = group.create_task(queue.find_dialect(askers[0]))
+        # A paper that the server cannot digest must not hold up the others.
+        struggling = group.create_task(askers[0].transport.is_struggling.wait())
+        await asyncio.wait([scout, struggling], return_when=asyncio.FIRST_COMPLETED)
+        struggling.cancel()
+
+        # Slot by slot, so that a few papers are spread over all the servers.
+        first, *others = [asker for _ in range(slots) for asker in askers]
+        group.create_task(queue.work(first, after=scout))  # the scout may still hold this slot
+        for asker in others:
+            group.create_task(queue.work(asker))
+
+
+class _Queue:
+    def __init__(self, questions: Iterable[Question], deliver: Deliver) -> None:
+        self.questions, self.deliver = iter(questions), deliver
         self.rejections = 0
 
-    async def find_dialect(self) -> None:
-        """Papers go one at a time until the server has accepted one. Our own needs no test."""
-        while not (self.asker.is_proven or self.asker.job.local) and await self.ask_next():
+    async def find_dialect(self, asker: Asker) -> None:
+        """Papers go one at a time until the server has accepted one."""
+        while not asker.is_proven and await self.ask_next(asker):
             pass
 
-    async def work(self, after: asyncio.Task[None] | None) -> None:
+    async def work(self, asker: Asker, after: asyncio.Task[None] | None = None) -> None:
         if after:
             await after
-        while await self.ask_next():
+        while await self.ask_next(asker):
             pass
 
-    async def ask_next(self) -> bool:
+    async def ask_next(self, asker: Asker) -> bool:
         question = next(self.questions, None)
         if question is None:
             return False
-        outcome = Outcome(question.key, question.text, question.id, self.asker.job.model)
+        outcome = Outcome.awaiting(question, asker.job)
         try:
-            outcome.answer = await self.asker.ask(question.abstract, outcome)
+            outcome.answer = await asker.ask(question.abstract, outcome)
             outcome.status = "ok"
         except OverBudgetError:
             self.questions = iter(())
         except PaperError as error:
             outcome.status, outcome.error = "failed", str(error)
             self.rejections += type(error) is RejectedError
-            if self.rejections >= REJECTIONS_BEFORE_STOPPING and not self.asker.is_proven:
+            if self.rejections >= REJECTIONS_BEFORE_STOPPING and not asker.is_proven:
                 raise FatalError(
                     f"The server rejects every request ({error}). Check --model and --mode."
                 ) from None

@@ -5,11 +5,9 @@ import os
 import re
 import time
 from datetime import UTC, datetime, timedelta
-from http.client import HTTPException
-from urllib.error import HTTPError
-from urllib.parse import urlencode
-from urllib.request import Request, urlopen
+from typing import NamedTuple
 
+import httpx2
 import tenacity
 
 from extractor.errors import ExtractorError
@@ -21,13 +19,19 @@ SECONDS_BETWEEN_REQUESTS = 3.0
 PAGE_SIZE = 1000
 MOST_RESULTS_A_QUERY = 30_000
 TRIES = 5
+TIMEOUT_SECONDS, LONGEST_PAUSE_SECONDS = 120, 300
 FIRST_DAY = datetime(1991, 1, 1, tzinfo=UTC)
 
 _next_request_at = 0.0
 
 
-class _PassingError(ExtractorError):
+class _TransientError(ExtractorError):
     pass
+
+
+class _Page(NamedTuple):
+    total: int
+    items: list[Paper | Notice]
 
 
 def read_arxiv(query: str, since: str | None) -> Items:
@@ -52,7 +56,7 @@ def _search(query: str, start: datetime | None, end: datetime | None) -> Items:
     search = {"search_query": dated if start else query}
     search |= {"sortBy": "submittedDate", "sortOrder": "ascending"}
     page = _page(search, 0)
-    if page[0] <= MOST_RESULTS_A_QUERY or last - first < timedelta(hours=1):
+    if page.total <= MOST_RESULTS_A_QUERY or last - first < timedelta(hours=1):
         yield from _pages(search, page)
     else:
         middle = first + (last - first) / 2
@@ -60,50 +64,57 @@ def _search(query: str, start: datetime | None, end: datetime | None) -> Items:
         yield from _search(query, middle + timedelta(minutes=1), last)
 
 
-def _pages(search: dict[str, str], first: tuple[int, list[Paper | Notice]] | None = None) -> Items:
+def _pages(search: dict[str, str], first: _Page | None = None) -> Items:
     total, items = first or _page(search, 0)
     received = len(items)
     yield from items
     while received < total:
-        items = _page(search, received, total)[1]
+        items = _page(search, received, total).items
         received += len(items)  # a page may be short
         yield from items
 
 
 @tenacity.retry(
-    retry=tenacity.retry_if_exception_type(_PassingError),
+    retry=tenacity.retry_if_exception_type(_TransientError),
     stop=tenacity.stop_after_attempt(TRIES),
     reraise=True,
 )
-def _page(search: dict[str, str], start: int, known: int = 0) -> tuple[int, list[Paper | Notice]]:
+def _page(search: dict[str, str], start: int, known: int = 0) -> _Page:
     feed = _fetch(search | {"start": str(start), "max_results": str(PAGE_SIZE)})
     total = re.search(r"totalResults[^>]*>\s*(\d+)", feed)
     if not total or "</feed>" not in feed:
-        raise _PassingError("arXiv's reply is not a whole feed; try again later")
+        raise _TransientError("arXiv's reply is not a whole feed; try again later")
     items = list(read_xml(io.StringIO(feed.lstrip())))
     expected = max(known, int(total[1]))
     if not items and start < expected:
-        raise _PassingError(f"arXiv sent only {start} of {expected} papers; try again later")
-    return expected, items
+        raise _TransientError(f"arXiv sent only {start} of {expected} papers; try again later")
+    return _Page(expected, items)
 
 
 def _fetch(parameters: dict[str, str]) -> str:
     global _next_request_at  # noqa: PLW0603 - the limit holds across all queries
     address = os.environ.get("EXTRACTOR_ARXIV_URL", "https://export.arxiv.org/api/query")
-    request = Request(f"{address}?{urlencode(parameters)}", headers={"User-Agent": "extractor"})
     time.sleep(max(0.0, _next_request_at - time.monotonic()))
-    pause = SECONDS_BETWEEN_REQUESTS
     try:
-        with urlopen(request, timeout=120) as response:
-            return str(response.read().decode("utf-8", "replace"))
-    except HTTPError as error:
-        with error:
-            if error.code == 400:  # the body is a feed that names the mistake
-                return error.read().decode("utf-8", "replace")
-        asked = error.headers.get("Retry-After", "")
-        pause = max(pause, min(int(asked), 300) if asked.isdecimal() else 3 * pause)
-        raise _PassingError(f"arXiv answered HTTP {error.code}; try again later") from error
-    except (OSError, HTTPException) as error:
-        raise _PassingError(f"arXiv cannot be reached ({error})") from error
+        response = httpx2.get(
+            address,
+            params=parameters,
+            headers={"User-Agent": "extractor"},
+            timeout=TIMEOUT_SECONDS,
+            follow_redirects=True,
+        )
+    except httpx2.HTTPError as error:
+        raise _TransientError(f"arXiv cannot be reached ({error})") from error
     finally:
-        _next_request_at = time.monotonic() + pause
+        _next_request_at = time.monotonic() + SECONDS_BETWEEN_REQUESTS
+    if response.status_code in (200, 400):  # the body of a 400 is a feed that names the mistake
+        return response.text
+
+    asked = response.headers.get("Retry-After", "")
+    pause = (
+        min(int(asked), LONGEST_PAUSE_SECONDS)
+        if asked.isdecimal()
+        else 3 * SECONDS_BETWEEN_REQUESTS
+    )
+    _next_request_at = max(_next_request_at, time.monotonic() + pause)
+    raise _TransientError(f"arXiv answered HTTP {response.status_code}; try again later")

@@ -1,79 +1,72 @@
-"""What the workbook's cells held when we wrote them, kept on a hidden sheet of the workbook itself.
+"""What we wrote into a workbook, kept on a hidden sheet of the workbook itself.
 
-Travelling with the file, it is right for whichever copy comes back: one restored from a backup,
-or one that stayed open over a refresh.
+Travelling with the file, it is right for whichever copy comes back: one from a backup, one that
+stayed open over a refresh, or one from a co-author's copy of the project.
 """
 
-import hashlib
+import base64
 import json
-from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+import zlib
+from dataclasses import dataclass, field
 from typing import Any
 
 from extractor.errors import ExtractorError
-from extractor.files.stored import FORMAT
-from extractor.paper import Cell
-from extractor.tables.table import fit_for_cell
+from extractor.files.stored import FORMAT, typed
+from extractor.records.corrections import Anchor, Correction
+from extractor.tables.table import LONGEST_CELL
+from extractor.tables.workbook.cells import grid_of
 
 SHEET = "_extractor"
+MOST_UNPACKED_BYTES = 1 << 30
 
 
-def stored_value(value: Any) -> Cell:
-    """A cell's value as JSON can hold it."""
-    if isinstance(value, datetime | date | time | timedelta):
-        return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    if isinstance(value, int | float):
-        return value
-    return str(getattr(value, "text", value) or "").strip() or None
-
-
-def comparable(value: Any) -> str:
-    """Blind to what programs change on their own: white space, escapes, a number's last digits."""
-    value = value if isinstance(value, str) else stored_value(value)
-    if isinstance(value, float):
-        return f"{value:.12g}"
-    text = "" if value is None else fit_for_cell(str(value))
-    if "_x" in text:
-        text = text.replace("_x000D_", " ").replace("_x005F", "").replace("x005F_", "")
-    return " ".join(text.split())
-
-
-def mark(value: Any) -> str:
-    text = "" if value is None else comparable(value)
-    return text and hashlib.blake2s(text.encode(), digest_size=4).hexdigest()
-
-
-def sheet_mark(rows: Any) -> str:
-    """Sorting the rows does not change it."""
-    lines = ("\t".join(comparable(cell) for cell in row if cell is not None) for row in rows)
-    return hashlib.blake2s("\n".join(sorted(filter(str.strip, lines))).encode()).hexdigest()
+@dataclass
+class WrittenSheet:
+    title: str
+    headers: dict[str, str]  # by the column's key
+    # By paper id, or by a row's own id: each editable cell's text, and each other's mark.
+    rows: dict[str, list[str]]
+    has_only_marks: bool = False
 
 
 @dataclass
 class Snapshot:
-    columns: list[str]
-    built_in: list[str]
-    sheets: dict[str, str]  # a mark for each other sheet that we made
-    rows: dict[str, list[str]]  # by paper id, a mark for each column
+    schema: dict[str, Any] | None = None
+    editable: dict[str, WrittenSheet] = field(default_factory=dict)  # by the table's name
+    rebuilt: dict[str, str] = field(default_factory=dict)  # by title, each other sheet's mark
+    anchors: dict[str, Anchor] = field(default_factory=dict)  # by a row's id
+    corrections: list[Correction] = field(default_factory=list)  # those that stood then
 
-    def write(self, book: Any) -> None:
-        if SHEET in book:
-            del book[SHEET]
-        sheet = book.create_sheet(SHEET)
-        sheet.sheet_state = "veryHidden"
-        head = {"format": FORMAT, "columns": self.columns, "built_in": self.built_in}
-        sheet.append([json.dumps(head | {"sheets": self.sheets})])
-        for paper, marks in self.rows.items():
-            sheet.append([json.dumps([paper, ",".join(marks)])])
 
-    @classmethod
-    def read(cls, book: Any) -> "Snapshot | None":
-        try:
-            head, *rows = (json.loads(row[0]) for row in book[SHEET].values if row[0])
-            if head.pop("format") > FORMAT:
-                raise ExtractorError("it was written by a newer extractor; upgrade")
-            return cls(**head, rows={paper: marks.split(",") for paper, marks in rows})
-        except (KeyError, ValueError, TypeError, AttributeError):
-            return None
+def write_snapshot(snapshot: Snapshot, book: Any) -> None:
+    """Packed, which keeps it small and out of reach of what spreadsheets do to text."""
+    if SHEET in book:
+        del book[SHEET]
+    sheet = book.create_sheet(SHEET)
+    sheet.sheet_state = "veryHidden"
+    packed = zlib.compress(json.dumps(snapshot, default=vars).encode(), level=3)
+    text = base64.b64encode(packed).decode()
+    sheet.append([json.dumps({"format": FORMAT})])
+    for start in range(0, len(text), LONGEST_CELL):
+        sheet.append([json.dumps(text[start : start + LONGEST_CELL])])
+
+
+def hidden_lines(book: Any) -> list[Any]:
+    """The first has the format's number. Empty if the sheet is gone or garbled."""
+    try:
+        lines = [json.loads(row[1].value) for row in grid_of(book[SHEET]).values()]
+        is_newer = lines[0]["format"] > FORMAT
+    except (LookupError, ValueError, TypeError):
+        return []
+    if is_newer:
+        raise ExtractorError("it was written by a newer extractor; upgrade")
+    return lines
+
+
+def unpacked_snapshot(lines: list[Any]) -> Snapshot | None:
+    try:
+        packed = base64.b64decode("".join(lines[1:]))
+        text = zlib.decompressobj().decompress(packed, MOST_UNPACKED_BYTES)
+        return typed(json.loads(text), Snapshot)
+    except (ValueError, TypeError, zlib.error):
+        return None

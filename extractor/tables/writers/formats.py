@@ -7,15 +7,16 @@ from typing import IO
 
 from extractor.errors import ExtractorError
 from extractor.files.stored import replacing
-from extractor.tables.select import find_column
-from extractor.tables.table import Table
+from extractor.tables.table import Table, find_column
 from extractor.tables.writers import text as text_formats
 
 FORMATS = {"xlsx": "xlsx", "csv": "csv", "jsonl": "jsonl", "md": "md", "tex": "tex"}
 FORMATS |= {"markdown": "md", "latex": "tex"}
 
 
-def write_table(table: Table, target: str | Path, form: str | None, columns: str | None) -> None:
+def write_table(
+    table: Table, target: str | Path, form: str | None = None, columns: str | None = None
+) -> None:
     chosen = FORMATS.get((form or Path(target).suffix).lower().lstrip("."))
     if not chosen or (chosen == "xlsx" and target == "-"):
         raise ExtractorError(
@@ -23,7 +24,7 @@ def write_table(table: Table, target: str | Path, form: str | None, columns: str
             "or use - with --format csv, jsonl, md or tex."
         )
     if columns:
-        table = table.only([find_column(name, table.columns) for name in columns.split(",")])
+        table = table.only([find_column(name, table.columns).key for name in columns.split(",")])
     elif chosen in ("md", "tex"):
         table = table.only([name for name in table.brief if _says_something(table, name)])
     if target == "-":
@@ -43,10 +44,9 @@ def write_table(table: Table, target: str | Path, form: str | None, columns: str
                 _writer(chosen)(table, f)
 
 
-def _says_something(table: Table, column: str) -> bool:
-    dull = {"Status": "ok", "Edited": None}
-    place = table.columns.index(column)
-    return column not in dull or any(row[place] != dull[column] for row in table.rows)
+def _says_something(table: Table, key: str) -> bool:
+    dull = {"status": "ok", "edited": None}
+    return key not in dull or any(cell != dull[key] for cell in table.cells(key))
 
 
 def _writer(form: str) -> Callable[[Table, IO[str]], None]:

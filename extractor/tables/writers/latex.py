@@ -58,7 +58,7 @@ def _escaped(cell: Cell) -> str:
 def _widths(table: Table) -> list[float]:
     """Shares of the line: enough for a column's longest word, and more for long cells."""
     least, wishes = [], []
-    for column in zip(table.columns, *table.rows, strict=True):
+    for column in zip(table.headers, *table.rows, strict=True):
         texts = list(map(as_text, column))
         longest_word = max(len(word) for text in texts for word in re.split(r"[\s-]", text))
         least.append(1.4 * min(longest_word, 14) + 3)  # capitals and bold are wide
@@ -70,7 +70,7 @@ def _widths(table: Table) -> list[float]:
 
 def _blocks(table: Table) -> list[Table]:
     """A table too wide for the page, as several that each repeat its first column."""
-    first, *others = table.columns
+    first, *others = [column.key for column in table.columns]
     if len(others) <= MOST_COLUMNS:
         return [table]
     size = math.ceil(len(others) / math.ceil(len(others) / MOST_COLUMNS))
@@ -87,7 +87,7 @@ def write_latex(table: Table, file: IO[str]) -> None:
         for share in _widths(block):
             width = rf"\dimexpr{share * 0.995:.4f}\linewidth-2\tabcolsep"
             file.write(rf"  >{{\raggedright\arraybackslash}}p{{{width}}}" + "\n")
-        header = " & ".join(rf"\textbf{{{_escaped(column)}}}" for column in block.columns)
+        header = " & ".join(rf"\textbf{{{_escaped(column)}}}" for column in block.headers)
         file.write(f"}}\n\\toprule\n{header} \\\\\n\\midrule\n\\endhead\n\\bottomrule\n\\endfoot\n")
         file.writelines(" & ".join(map(_escaped, row)) + " \\\\\n" for row in block.rows)
         file.write("\\end{longtable}\n")

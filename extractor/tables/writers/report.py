@@ -7,22 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from extractor.records.record import Record
-from extractor.tables.select import Tables
-from extractor.tables.table import Table
+from extractor.tables.catalogue import Tables
+from extractor.tables.papers import ABSTRACT
 
 _FOLDER = Path(__file__).with_name("page")
 CHART_BARS = 12
 
 
-def report_html(tables: Tables, built: dict[str, Table]) -> str:
-    papers = built["papers"]
+def report_html(tables: Tables) -> str:
+    papers = tables.get("papers")
     benchmarks = {paper.record["id"]: list(paper.roles) for paper in tables.surveyed}
     counts = Counter(name for names in benchmarks.values() for name in names)
-    hidden = papers.columns.index("Abstract")
-    matrix = built.get("matrix")
+    hidden = papers.columns.index(ABSTRACT)
+    matrix = tables.get("matrix") if tables.schema.has_paper_fields else None
+    headers = {column.key: column.header for column in papers.columns}
     data = {
-        "columns": papers.columns[:hidden] + papers.columns[hidden + 1 :],
-        "brief": [name for name in papers.brief if name not in ("Status", "Edited")],
+        "columns": papers.headers[:hidden] + papers.headers[hidden + 1 :],
+        "brief": [headers[key] for key in papers.brief if key not in ("status", "edited")],
         "papers": [
             {
                 "cells": row[:hidden] + row[hidden + 1 :],
@@ -36,7 +37,7 @@ def report_html(tables: Tables, built: dict[str, Table]) -> str:
         ],
         "benchmarks": counts.most_common(),
         "bars": CHART_BARS,
-        "matrix": matrix and {"columns": matrix.columns, "rows": matrix.rows, "note": matrix.note},
+        "matrix": matrix and {"columns": matrix.headers, "rows": matrix.rows, "note": matrix.note},
     }
     # With no "<" left, nothing in the data can end its script element.
     embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")

@@ -24,7 +24,7 @@ def write_csv(table: Table, file: IO[str]) -> None:
         return f"'{text}" if is_formula else text
 
     writer = csv.writer(file)
-    writer.writerow(map(inert, table.columns))
+    writer.writerow(map(inert, table.headers))
     writer.writerows(map(inert, row) for row in table.rows)
 
 
@@ -37,8 +37,8 @@ def write_markdown(table: Table, file: IO[str]) -> None:
         text = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", as_text(cell))
         return text.replace("&", "&amp;").replace("<", "&lt;").replace("\n", "<br>")
 
-    file.write(f"| {' | '.join(map(escaped, table.columns))} |\n")
-    file.write("|" + " --- |" * len(table.columns) + "\n")
+    file.write(f"| {' | '.join(map(escaped, table.headers))} |\n")
+    file.write("|" + " --- |" * len(table.headers) + "\n")
     file.writelines(f"| {' | '.join(map(escaped, row))} |\n" for row in table.rows)
     if table.note:
         file.write(f"\n{escaped(table.note)}\n")

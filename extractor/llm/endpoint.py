@@ -1,0 +1,106 @@
+"""Where requests go: the address, key, price and slots, and what the server is known to accept."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from urllib.parse import urlsplit
+
+from extractor.errors import ExtractorError
+from extractor.llm.prices import FREE, Price, listed_price
+from extractor.local.form import form_for
+from extractor.local.models import GENERAL, LocalModel
+from extractor.local.servers import Servers
+from extractor.schema.form import Form
+from extractor.schema.tree import Schema
+
+OPENAI_URL = "https://api.openai.com/v1"
+MODES = ("schema", "tools", "json", "text")
+DEFAULT_SLOTS = 16
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Endpoint:
+    """A server that someone else runs. What it accepts is learned from what it refuses."""
+
+    model: str
+    url: str = OPENAI_URL
+    key: str = field(default="", repr=False)
+    slots: int | None = None  # requests in flight
+    mode: str | None = None  # one of MODES, if the user chose
+    rpm: float | None = None
+    patience: float = 300  # seconds for which it may stay down
+
+    is_dialect_known: bool = False
+    has_fixed_context: bool = False  # so a cut-off answer cannot be given more tokens
+    advice_when_gone: str | None = None  # for a server that never comes back by itself
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    def identity(self) -> list[str]:
+        """Its part of the cache key."""
+        return [self.model, self.url]
+
+    def price(self, batch: bool = False) -> Price | None:
+        return listed_price(self.model, batch)
+
+    def form(self, schema: Schema) -> Form:
+        return Form(schema.model)
+
+    def describe(self) -> str:
+        return f"{self.model} at {self.url}"
+
+    def require_key(self) -> None:
+        if self.url == OPENAI_URL and not self.key:
+            raise ExtractorError(
+                f"{self.model} at OpenAI needs a key: set OPENAI_API_KEY. "
+                "For another server add --base-url; for no server, use --model local."
+            )
+
+    @contextmanager
+    def opened(self, papers: int, say: Say, cores: int | None = None) -> Iterator[list["Endpoint"]]:
+        """The addresses that are ready to answer about this many papers."""
+        yield [self]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Embedded(Endpoint):
+    """Servers that we start ourselves. Once they run, each is an endpoint like any other."""
+
+    weights: LocalModel
+    url: str = ""
+    is_dialect_known: bool = True
+    has_fixed_context: bool = True
+    advice_when_gone: str | None = (
+        "The embedded model stopped, perhaps for lack of memory. Run again."
+    )
+
+    def identity(self) -> list[str]:
+        return [self.weights.identity()]
+
+    def price(self, batch: bool = False) -> Price:
+        return FREE
+
+    def form(self, schema: Schema) -> Form:
+        return form_for(self.weights, schema)
+
+    def describe(self) -> str:
+        if self.weights.is_tuned:
+            return f"{self.model} (embedded and tuned; the text stays on this machine)"
+        if self.weights == GENERAL:
+            return (
+                f"{self.model} (the embedded general model, as the tuned one knows only the "
+                "built-in schema and prompt: a 3.4 GB download, about 40 s an abstract on two "
+                "cores)"
+            )
+        return f"{self.model} (embedded)"
+
+    @contextmanager
+    def opened(self, papers: int, say: Say, cores: int | None = None) -> Iterator[list[Endpoint]]:
+        with Servers(self.weights, papers, say, cores) as servers:
+            slots = math.ceil(self.slots / len(servers.urls)) if self.slots else servers.slots
+            yield [replace(self, url=url, key=servers.key, slots=slots) for url in servers.urls]

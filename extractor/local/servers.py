@@ -1,0 +1,136 @@
+"""Starting and stopping the embedded servers.
+
+The threads of one llama.cpp server wait for each other at every layer, so one busy program beside
+it holds up all of them. Servers of one thread each wait for nobody, and share the mapped weights.
+"""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from extractor.errors import ExtractorError
+from extractor.local.models import LocalModel
+from extractor.local.weights import gguf_file
+
+MOST_THREADS = 8  # small models gain nothing from more
+TUNED_SERVER_BYTES = 500_000_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    servers: int
+    threads: int  # these three are for each server
+    slots: int
+    context: int  # tokens in a slot, for text and answer together
+
+
+def fitted_layout(model: LocalModel, papers: int, cores: int, free_bytes: int) -> Layout:
+    cores = min(cores, MOST_THREADS)
+    if not model.is_tuned:  # one slot of the general model takes 800 MB
+        return Layout(servers=1, threads=cores, slots=1, context=4096)
+    fit_in_memory = free_bytes // 2 // TUNED_SERVER_BYTES  # the other half is for other programs
+    servers = max(1, min(cores, papers, fit_in_memory))
+    return Layout(servers, threads=cores // servers, slots=4, context=3072)
+
+
+def usable_cores() -> int:
+    cores = int(psutil.cpu_count(logical=False) or 1)
+    if sys.platform == "linux":  # a container may be allowed less than it can see
+        cores = min(cores, len(os.sched_getaffinity(0)))
+        with suppress(OSError, ValueError):
+            quota, period = Path("/sys/fs/cgroup/cpu.max").read_text(encoding="ascii").split()
+            cores = min(cores, int(quota) // int(period))
+    return max(1, cores)
+
+
+def free_bytes() -> int:
+    free = int(psutil.virtual_memory().available)
+    with suppress(OSError, ValueError):
+        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
+    return free
+
+
+class Servers:
+    """llama.cpp on free loopback ports, until the `with` block or this process ends."""
+
+    def __init__(
+        self, model: LocalModel, papers: int, say: Callable[[str], None], cores: int | None = None
+    ) -> None:
+        self.weights = gguf_file(model, say)
+        self.layout = fitted_layout(model, papers, cores or usable_cores(), free_bytes())
+        self.slots = self.layout.slots
+        self.key = secrets.token_hex(16)
+        self.urls: list[str] = []
+        self.children: list[_Child] = []
+        self._running = ExitStack()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as running:
+            first = self._start(running)
+            first.wait_until_ready()
+            if not first.uses_gpu:  # for which several servers would only queue
+                others = [self._start(running) for _ in range(self.layout.servers - 1)]
+                for child in others:
+                    child.wait_until_ready()
+            self.urls = [child.url for child in self.children]
+            self._running = running.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+
+    def _start(self, running: ExitStack) -> "_Child":
+        child = _Child(self.weights, self.key, self.layout)
+        running.callback(child.stop)
+        self.children.append(child)
+        return child
+
+
+class _Child:
+    def __init__(self, weights: Path, key: str, layout: Layout) -> None:
+        self.weights, self.url, self.uses_gpu = weights, "", False
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `stop`
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.log,
+            # Threads that wait by spinning are dozens of times slower on a busy machine.
+            env={"GOMP_SPINCOUNT": "5000"} | dict(os.environ),
+            start_new_session=True,  # Ctrl-C is for us to handle
+        )
+        assert self.process.stdin
+        # Through the pipe, as other users can read a command line.
+        config = asdict(layout) | {"weights": str(weights), "key": key}
+        self.process.stdin.write(json.dumps(config).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def wait_until_ready(self) -> None:
+        assert self.process.stdout
+        for line in self.process.stdout:
+            if line.startswith(b"ready "):
+                _, address, device = line.decode().split()
+                self.url, self.uses_gpu = f"{address}/v1", device == "gpu"
+                return
+        self.log.seek(0)
+        said = self.log.read().decode("utf-8", "replace").strip().splitlines() or ["no message"]
+        cause = next((line for line in said if "error" in line.lower()), said[-1])
+        raise ExtractorError(
+            f"llama.cpp could not load {self.weights} ({cause[-200:]}). "
+            "If the file is damaged, delete it and run again."
+        )
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+        self.log.close()

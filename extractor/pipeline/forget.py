@@ -1,0 +1,44 @@
+"""Taking papers and sources out of the tables. Answers and edits stay, so coming back is free."""
+
+from dataclasses import replace
+
+from extractor.errors import ExtractorError
+from extractor.options import Listener
+from extractor.sources.inputs import shown, source_name
+from extractor.workspace.folder import Contents, Workspace
+from extractor.workspace.library import is_within
+from extractor.workspace.publish import publish
+
+
+def forget(workspace: Workspace, names: list[str], undo: bool, listener: Listener) -> None:
+    workspace.require()
+    with workspace.locked():
+        contents = workspace.load()
+        done = [_forget_one(name, undo, contents) for name in names]
+        workspace.save(contents)
+        publish(workspace, contents, listener)
+    listener.say("\n".join(done))
+
+
+def _forget_one(name: str, undo: bool, contents: Contents) -> str:
+    if contents.library.find(name):
+        entry = contents.library.get(name)
+        entry.forgotten = not undo
+        return f"{'Brought back' if undo else 'Forgot'} {entry.paper.id}."
+    if undo:
+        raise ExtractorError(f"No paper '{name}'. A source comes back with `extractor run`.")
+    return _forget_source(name, contents)
+
+
+def _forget_source(name: str, contents: Contents) -> str:
+    source, settings, library = source_name(name), contents.settings, contents.library
+    known = {given.source for given in settings.inputs}
+    known |= {seen for entry in library.entries.values() for seen in entry.seen}
+    if not any(is_within(other, source) for other in known):
+        raise ExtractorError(f"No paper or source '{name}'. `extractor status` lists the sources.")
+    inputs = [given for given in settings.inputs if not is_within(given.source, source)]
+    forgotten = list(settings.forgotten_files)
+    if any(is_within(source, given.source) for given in inputs):
+        forgotten.append(source)  # or its folder would bring it back
+    contents.settings = replace(settings, inputs=inputs, forgotten_files=forgotten)
+    return f"Forgot {shown(source)}; papers removed: {library.forget_source(source):,}."

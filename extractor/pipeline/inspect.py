@@ -1,0 +1,109 @@
+"""Looking at a workspace without changing it."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from extractor.errors import ExtractorError
+from extractor.llm.money import Spend
+from extractor.options import Listener
+from extractor.paper import Cell
+from extractor.records.corrections import PAPERS, Correction
+from extractor.records.record import Record
+from extractor.sources.inputs import shown
+from extractor.tables.aliases import Aliases
+from extractor.tables.conflicts import described
+from extractor.tables.papers import PaperColumns
+from extractor.tables.table import Table, rows_for
+from extractor.workspace.folder import Workspace
+from extractor.workspace.view import View
+
+
+@dataclass(frozen=True)
+class Save:
+    """The corrections that one saved workbook, merged file or undo brought."""
+
+    number: int
+    source: str
+    authors: list[str]
+    at: str
+    edits: int
+
+
+@dataclass(frozen=True)
+class Status:
+    model: str | None
+    base_url: str | None
+    sources: list[str]
+    batches: list[str]
+    forgotten: list[str]
+    spend: Spend
+    torn_lines: int  # in the cache
+    edits: int
+    saves: list[Save]
+    conflicts: list[str]
+    records: list[Record]
+
+
+@dataclass(frozen=True)
+class Shown:
+    record: Record
+    cells: dict[str, Cell]  # its row of the papers table
+    corrections: list[Correction]
+
+
+def viewed(workspace: Workspace, listener: Listener) -> View:
+    view = View.of(workspace)
+    if view.obstacle:
+        listener.warn(f"The newest edits in {workspace.workbook} were not read: {view.obstacle}.")
+    return view
+
+
+def status(view: View) -> Status:
+    contents = view.contents
+    return Status(
+        model=contents.settings.model,
+        base_url=contents.settings.base_url,
+        sources=[shown(given.source) for given in contents.settings.inputs],
+        batches=[entry.batch_id or entry.file_id for entry in contents.ledger.submissions],
+        forgotten=[name for name, entry in contents.library.entries.items() if entry.forgotten],
+        spend=contents.cache.spend,
+        torn_lines=contents.cache.damaged_lines,
+        edits=view.corrections.count(),
+        saves=_saves(view.corrections.log),
+        conflicts=list(map(described, view.corrections.conflicts())),
+        records=view.tables.records,
+    )
+
+
+def _saves(log: list[Correction]) -> list[Save]:
+    saves = []
+    for number, group in groupby(log, key=lambda correction: correction.save):
+        brought = list(group)
+        authors = list(dict.fromkeys(correction.by for correction in brought if correction.by))
+        latest = max(correction.at for correction in brought)
+        if number:  # format 1 did not count them
+            saves.append(Save(number, brought[0].source, authors, latest, len(brought)))
+    return saves
+
+
+def show(view: View, name: str) -> Shown:
+    paper = view.contents.library.get(name).paper.id
+    if paper not in view.extracted.records:
+        raise ExtractorError(
+            f"{paper} is forgotten. Bring it back: extractor forget --undo {paper}"
+        )
+    record = view.extracted.corrected(paper, view.corrections)
+    [cells] = view.extracted.empty.of([record]).get(PAPERS).dicts()
+    edits = [correction for correction in view.corrections.in_force(paper) if correction.is_a_value]
+    return Shown(record, cells, edits)
+
+
+def preview(records: list[Record], workspace: Workspace) -> Table:
+    """The title and three fields of records that a run returned."""
+    schema = workspace.settings().loaded_schema()
+    columns = PaperColumns(schema, Aliases())
+    keys = [column.key for column in columns.fields[:3]]
+    if schema.has_paper_fields:
+        keys = ["fields.task", "fields.benchmarks", "fields.reported_gains"]
+    chosen = [column for column in columns.built_in if column.key in ("title", *keys)]
+    return Table(PAPERS, chosen, rows_for(records, chosen))

@@ -1,0 +1,74 @@
+"""Reading inputs into the library."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+
+from extractor.errors import ExtractorError
+from extractor.options import Listener
+from extractor.paper import Paper
+from extractor.sources.common import ARXIV, STDIN, Input, Notice
+from extractor.sources.inputs import read_input, shown
+from extractor.workspace.folder import Workspace
+from extractor.workspace.library import Library, is_within
+from extractor.workspace.settings import Settings
+
+Source = Input | Paper
+
+
+def check_input(given: Input, workspace: Workspace) -> None:
+    if given.source == STDIN or given.source.startswith(ARXIV):
+        return
+    if not Path(given.source).exists():
+        raise ExtractorError(f"{shown(given.source)}: no such file or folder.")
+    if workspace.owns(Path(given.source)):
+        raise ExtractorError(
+            f"{shown(given.source)} belongs to the workspace, which is never read as input. "
+            "Choose another workspace with -w."
+        )
+
+
+def remembering(settings: Settings, inputs: list[Input]) -> Settings:
+    by_source = {given.source: given for given in settings.inputs + inputs if given.source != STDIN}
+    forgotten = [name for name in settings.forgotten_files if name not in by_source]
+    return replace(settings, inputs=list(by_source.values()), forgotten_files=forgotten)
+
+
+@dataclass
+class Reading:
+    library: Library
+    forgotten_files: list[str]
+    listener: Listener
+    problems: list[str] = field(default_factory=list)  # what could not be read
+
+    def read(self, sources: Iterable[Source]) -> None:
+        for given in sources:
+            if isinstance(given, Paper):
+                self.library.merge(STDIN, [given])
+                continue
+            for file, papers in groupby(self._papers_in(given), key=lambda paper: paper.source):
+                is_forgotten = any(is_within(file, name) for name in self.forgotten_files)
+                if file == given.source or not is_forgotten:
+                    self.library.merge(file, papers)
+
+    def read_again(self, inputs: list[Input]) -> None:
+        """A remembered input that has gone must not stop the others."""
+        for given in inputs:
+            try:
+                self.read([given])
+            except ExtractorError as error:
+                self._report(str(error))
+
+    def _papers_in(self, given: Input) -> Iterator[Paper]:
+        for item in read_input(given):
+            if not isinstance(item, Notice):
+                yield item
+            elif item.is_problem:
+                self._report(item.message)
+            else:
+                self.listener.say(item.message)
+
+    def _report(self, problem: str) -> None:
+        self.problems.append(problem)
+        self.listener.warn(problem)

@@ -1,0 +1,108 @@
+"""Writing papers.xlsx.
+
+A workbook that someone has saved is updated in place, so that their order, colours, formulas,
+columns and sheets stay without our having to understand them.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from extractor.records.corrections import EXTRA, FIELD, PAPERS, TYPE, Corrections
+from extractor.records.rows import RESULTS, rows_of
+from extractor.tables.catalogue import Tables
+from extractor.tables.conflicts import conflicts_table
+from extractor.tables.fields import header_for
+from extractor.tables.table import Table
+from extractor.tables.workbook.cells import mark_of_rows
+from extractor.tables.workbook.saved import SavedWorkbook
+from extractor.tables.workbook.sheet import ROW
+from extractor.tables.workbook.snapshot import Snapshot, write_snapshot
+from extractor.tables.workbook.update_sheet import SheetUpdate
+from extractor.tables.writers.xlsx import add_sheet, new_workbook, sheet_title
+
+_RESULTS_IN_FRONT = ["id", "label", FIELD + "benchmarks", TYPE]
+_RESULTS_IN_FRONT += [FIELD + name for name in ("value", "high", "unit", "bound")]
+_RESULTS_IN_FRONT += [FIELD + name for name in ("direction", "metric", "baseline")]
+
+
+def updated_workbook(saved: SavedWorkbook | None, tables: Tables, corrections: Corrections) -> Any:
+    book = saved.book if saved else new_workbook()
+    active = book.active.title if saved and book.active else "Papers"
+    earlier = saved.snapshot if saved else Snapshot()
+    snapshot = Snapshot(tables.schema.definition(), corrections=corrections.standing())
+
+    editable = [_laid_out(tables, name) for name in (PAPERS, *tables.row_lists)]
+    rebuilt = [tables.get(name) for name in tables.names[len(editable) :]]
+    if conflicts := list(corrections.conflicts()):
+        rebuilt.append(conflicts_table(conflicts))
+    titles = [sheet_title(table.name) for table in editable + rebuilt]
+    ours = {*earlier.rebuilt, *(written.title for written in earlier.editable.values())}
+    for title in (ours - set(titles)) & set(book.sheetnames):
+        del book[title]
+
+    for table in editable:
+        sheet = saved.sheets.get(table.name) if saved else None
+        if sheet:
+            place = sheet.sheet
+        else:
+            title = sheet_title(table.name)
+            place = book.create_sheet(title, _make_way(title, book, saved))
+        snapshot.editable[table.name] = SheetUpdate(place, sheet, table).write(corrections)
+    for table in rebuilt:
+        sheet = add_sheet(book, table, _make_way(sheet_title(table.name), book, saved))
+        top_row = [*table.headers, table.note or None]
+        snapshot.rebuilt[sheet.title] = mark_of_rows([top_row, *table.rows])
+
+    for row_list in tables.row_lists.values():
+        for record in tables.records:
+            for row in rows_of(record, row_list):
+                snapshot.anchors[row.id] = row.anchor(record["abstract"])
+    write_snapshot(snapshot, book)
+    _select_only(active if active in book else "Papers", book)
+    book.properties.lastModifiedBy = None  # or the next person's edits could get this one's name
+    return book
+
+
+def _laid_out(tables: Tables, name: str) -> Table:
+    """In the order of a new sheet: what people edit or added stands where they can see it."""
+    table = tables.get(name)
+    keys = [column.key for column in table.columns]
+    own = [key for key in keys if key.startswith(EXTRA)]
+    if name == PAPERS:
+        columns = tables.paper_columns
+        from_inputs = [key for key in own if key.removeprefix(EXTRA) in tables.from_inputs]
+        added = [column.key for column in columns.fields if columns.is_added_by_the_schema(column)]
+        added += [key for key in own if key not in from_inputs]
+        fields = [column.key for column in columns.fields]
+        short = fields[:3] if tables.schema.has_paper_fields else fields  # task, kind and method
+        return table.only(
+            list(dict.fromkeys(["id", "title", *short, *added, *fields, *own, *keys]))
+        )
+
+    is_results = name == RESULTS and tables.schema.has_paper_fields
+    front = _RESULTS_IN_FRONT if is_results else keys[: keys.index("sentence")]
+    table = table.only(list(dict.fromkeys([*front, *own, "edited", *keys])))
+    rows = [[*cells, name.row] for cells, name in zip(table.rows, table.ids, strict=True)]
+    row = replace(ROW, header=header_for(ROW.header, table.headers, " id"))
+    return replace(table, columns=[*table.columns, row], rows=rows)
+
+
+def _make_way(title: str, book: Any, saved: SavedWorkbook | None) -> int | None:
+    """Frees a title, and returns where its sheet stood. One that may hold their work is kept."""
+    taken = next((name for name in book.sheetnames if name.casefold() == title.casefold()), None)
+    if not taken or not saved:
+        return None
+    position: int = book.sheetnames.index(taken)
+    has_edits = title == "Results" and title in saved.changed_rebuilt_sheets()  # of format 1
+    if taken in saved.snapshot.rebuilt and not has_edits:
+        del book[taken]
+    else:
+        book[taken].title = f"{title[:20]} (yours)"
+    return position
+
+
+def _select_only(title: str, book: Any) -> None:
+    """With two sheets selected, Excel types into both."""
+    book.active = book.sheetnames.index(title)
+    for sheet in book.worksheets:
+        sheet.sheet_view.tabSelected = sheet.title == title

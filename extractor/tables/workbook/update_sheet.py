@@ -1,0 +1,204 @@
+"""Bringing one editable sheet up to date, in place. A new sheet is an empty one."""
+
+from typing import Any
+
+from openpyxl.styles import PatternFill
+from openpyxl.utils import get_column_letter, range_boundaries
+from openpyxl.worksheet.table import TableColumn
+
+from extractor.paper import Cell
+from extractor.records.corrections import COMMENT, EXTRA, PAPERS, Corrections
+from extractor.tables.table import Column, RowId, Table
+from extractor.tables.workbook.cells import comparable
+from extractor.tables.workbook.remarks import HEADER, write_comment, write_drop_down
+from extractor.tables.workbook.sheet import SavedRow, SavedSheet, as_written
+from extractor.tables.workbook.shifting import Shift, shift
+from extractor.tables.workbook.snapshot import WrittenSheet
+from extractor.tables.writers.xlsx import SheetWriter
+
+CONFLICT_COLOUR = "F8C9C4"
+
+
+class SheetUpdate:
+    def __init__(self, sheet: Any, saved: SavedSheet | None, table: Table) -> None:
+        self.sheet, self.table = sheet, table
+        self.header_row = saved.header_row if saved else 1
+        self.columns: dict[str, Column] = dict(saved.columns) if saved else {}
+        self.positions: dict[str, int] = dict(saved.positions) if saved else {}
+        self.rows: list[SavedRow] = list(saved.rows) if saved else []
+        self.last_row = max(saved.grid) if saved else 1
+        self.last_column = max(max(cells) for cells in saved.grid.values()) if saved else 0
+        self.excel_table: Any = next(filter(self._holds_our_header, sheet.tables.values()), None)
+
+    def _holds_our_header(self, excel_table: Any) -> bool:
+        left, top, right, _ = range_boundaries(excel_table.ref)
+        return top == self.header_row and (left or 1) <= self.positions["id"] <= (right or 1)
+
+    def write(self, corrections: Corrections) -> WrittenSheet:
+        for merged in list(self.sheet.merged_cells.ranges):
+            if merged.max_row >= self.header_row:
+                self.sheet.unmerge_cells(str(merged))
+        self._delete_columns()
+        self._delete_rows()
+        self.writer = SheetWriter(self.sheet, is_editable=True)
+        self._write_headers(corrections)
+        self._add_rows()
+        written = self._write_cells()
+        self._write_remarks(corrections)
+        self._set_filter()
+        self.writer.fit_rows()
+        if not self.sheet.freeze_panes:
+            self.sheet.freeze_panes = f"C{self.header_row + 1}"
+        return written
+
+    def _delete_columns(self) -> None:
+        """Those of an earlier schema. The user's own stay, even with nothing in them."""
+        wanted = {column.key for column in self.table.columns}
+        gone = [key for key in self.columns if key not in wanted and not key.startswith(EXTRA)]
+        change = Shift(of_rows=False, deleted=tuple(sorted(self.positions[key] for key in gone)))
+        shift(self.sheet, change)
+        for key in gone:
+            del self.columns[key]
+        self.positions = {key: change.moved(self.positions[key]) for key in self.columns}
+        self.last_column -= len(gone)
+
+    def _delete_rows(self) -> None:
+        wanted = {None, *self.table.ids}
+        if self.table.name != PAPERS:  # two added rows that say the same are one
+            first = {row.id: row for row in reversed(self.rows)}
+            repeats = {row.number for row in self.rows if row.id and first[row.id] is not row}
+        else:
+            repeats = set()
+        gone = {row.number for row in self.rows if row.id not in wanted} | repeats
+        self.rows = [row for row in self.rows if row.number not in gone]
+        self._shift_rows(Shift(of_rows=True, deleted=tuple(sorted(gone))))
+        self.last_row -= len(gone)
+
+    def _shift_rows(self, change: Shift) -> None:
+        shift(self.sheet, change)
+        for row in self.rows:
+            row.number = change.moved(row.number)
+
+    def _write_headers(self, corrections: Corrections) -> None:
+        taken = {column.header for column in self.table.columns}
+        for key, column in self.columns.items():
+            if column.header in taken and key.startswith(EXTRA):  # if the table lacks it
+                self.columns[key] = Column(key, f"{column.header} (yours)", parse=column.parse)
+        for column in self.table.columns:
+            self.columns[column.key] = column
+            if column.key not in self.positions:
+                self.last_column += 1
+                self.positions[column.key] = self.last_column
+                cells = self.table.cells(column.key)
+                self.writer.put_header(self.header_row, self.last_column, column, cells)
+        for key, column in self.columns.items():
+            number = self.positions[key]
+            shown = self.sheet.cell(self.header_row, number).value
+            if comparable(shown) != comparable(column.header):
+                self.writer.put(self.header_row, number, Column("header", ""), column.header)
+            write_drop_down(
+                self.sheet, number, self.header_row, column, self.table.name, corrections
+            )
+
+    def _add_rows(self) -> None:
+        """At the bottom, but above the row of totals if the user has one."""
+        present = {row.id for row in self.rows}
+        missing = [name for name in self.table.ids if name not in present]
+        start = self.last_row + 1
+        if self.excel_table and self.excel_table.totalsRowCount:
+            start = range_boundaries(self.excel_table.ref)[3] or start
+            self._shift_rows(Shift(of_rows=True, inserted_before=start, inserted=len(missing)))
+        self.rows += [SavedRow(number, {}, id=name) for number, name in enumerate(missing, start)]
+        self.last_row += len(missing)
+
+    def _write_cells(self) -> WrittenSheet:
+        keys = sorted(self.columns, key=self.positions.__getitem__)
+        places = {column.key: place for place, column in enumerate(self.table.columns)}
+        # A column of the user's is not in the table once its last value is gone.
+        layout = [(self.columns[key], self.positions[key], places.get(key)) for key in keys]
+        values = dict(zip(self.table.ids, self.table.rows, strict=True))
+        written = {}
+        for row in self.rows:
+            if not row.id:
+                continue
+            texts = []
+            for column, number, place in layout:
+                value = None if place is None else values[row.id][place]
+                text = as_written(column, value)
+                texts.append(text)
+                if self._must_write(row, column, text):
+                    self._put(row, number, column, value)
+            written[row.id.row or row.id.paper] = texts
+        return WrittenSheet(
+            self.sheet.title, {key: self.columns[key].header for key in keys}, written
+        )
+
+    def _must_write(self, row: SavedRow, column: Column, text: str) -> bool:
+        key = column.key
+        if key in row.refused or (key in row.formulas and key.startswith(EXTRA)):
+            return False
+        if key not in row.typed:  # an empty cell is written only for its look
+            return bool(text) or (not row.cells and not column.parse)
+        return as_written(column, row.typed[key]) != text
+
+    def _put(self, row: SavedRow, number: int, column: Column, value: Cell) -> None:
+        cell = self.writer.put(row.number, number, column, value)
+        if row.cells and isinstance(value, int | float) and not column.key.startswith(EXTRA):
+            cell.number_format = "General"  # or 4.5 would show as 450% where 4.5% was typed
+
+    def _write_remarks(self, corrections: Corrections) -> None:
+        numbers: dict[RowId | None, int] = {row.id: row.number for row in reversed(self.rows)}
+        numbers[HEADER] = self.header_row
+
+        def cell_at(paper: str, key: str, table: str, row: str) -> Any:
+            number, position = numbers.get(RowId(paper, row)), self.positions.get(key)
+            is_here = table == self.table.name and number and position
+            return self.sheet.cell(number, position) if is_here else None
+
+        for correction in corrections.standing():
+            if correction.key.startswith(COMMENT):
+                commented = correction.place._replace(key=correction.key.removeprefix(COMMENT))
+                if cell := cell_at(*commented):
+                    write_comment(cell, corrections.at(correction.place))
+
+        self._clear_tints()
+        for conflict in corrections.conflicts():
+            cell = cell_at(*conflict.kept.place)
+            if cell and not cell.fill.fill_type:  # the user's own colour stays
+                cell.fill = PatternFill("solid", fgColor=CONFLICT_COLOUR)
+
+    def _clear_tints(self) -> None:
+        fills = enumerate(self.sheet.parent._fills)
+        ours = {n for n, fill in fills if str(getattr(fill, "fgColor", "")).count(CONFLICT_COLOUR)}
+        for cell in self.sheet._cells.values() if ours else ():
+            if cell.has_style and cell._style.fillId in ours:
+                cell.fill = PatternFill()
+
+    def _set_filter(self) -> None:
+        last_row = max(self.last_row, self.header_row + 1)
+        if self.excel_table:
+            self._grow_table(last_row)
+        elif not self.sheet.tables:  # Excel calls a filter over any table corrupt
+            self.sheet.auto_filter.ref = self._area(1, last_row)
+
+    def _area(self, left: int, bottom: int) -> str:
+        right = max(self.positions.values())
+        return f"{get_column_letter(left)}{self.header_row}:{get_column_letter(right)}{bottom}"
+
+    def _grow_table(self, last_row: int) -> None:
+        """After "Format as Table". Excel wants the table to name each column as its header does."""
+        table, totals = self.excel_table, self.excel_table.totalsRowCount or 0
+        left, _, _, bottom = range_boundaries(table.ref)
+        left, bottom = left or 1, (bottom if totals else None) or last_row
+        earlier = {column.name: column for column in table.tableColumns}
+        columns = []
+        for number in range(left, max(self.positions.values()) + 1):
+            cell = self.sheet.cell(self.header_row, number)
+            name = str(cell.value if cell.value is not None else f"Column {number}")
+            cell.value, cell.data_type = name, "s"
+            columns.append(earlier.get(name) or TableColumn(id=1, name=name))
+            columns[-1].id = len(columns)
+        table.ref, table.tableColumns, table.sortState = self._area(left, bottom), columns, None
+        if table.autoFilter:
+            table.autoFilter.ref = self._area(left, bottom - totals)
+        self.sheet.auto_filter.ref = None

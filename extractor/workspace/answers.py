@@ -1,0 +1,82 @@
+"""The one rule for where a paper stands with a job, and which answer it shows meanwhile."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from extractor.llm.job import Job, Outcome, Question, cache_key
+from extractor.paper import digest
+from extractor.schema.tree import Schema
+from extractor.workspace.cache import Cache
+from extractor.workspace.library import Entry
+
+
+class State(Enum):
+    CURRENT = auto()
+    OUTDATED = auto()  # answered under earlier settings
+    REVISED = auto()  # answered for an earlier abstract
+    FAILED = auto()
+    AWAITED = auto()  # out in a batch
+    MISSING = auto()
+    NO_ABSTRACT = auto()
+
+
+ASKED_BY_REFRESH = frozenset({State.REVISED, State.FAILED, State.MISSING})
+ASKED_BY_RUN = ASKED_BY_REFRESH | {State.OUTDATED}
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: State
+    question: Question
+    shown: Outcome | None = None  # the best answer that there is
+    attempt: Outcome | None = None  # the latest one under these settings
+
+
+@dataclass
+class Answers:
+    """A paper may have several jobs, so each call names one by its digest and its fields."""
+
+    cache: Cache
+    awaited: Collection[str] = ()  # the keys that are out in batches
+    used_jobs: Collection[str] = ()  # digests; not those that `eval` only tried
+
+    def standing(self, entry: Entry, job_digest: str, schema: Schema) -> Standing:
+        paper = entry.paper
+        text = digest(paper.abstract)
+        question = Question(cache_key(job_digest, text), text, paper.id, paper.abstract)
+        if not paper.abstract:
+            return Standing(State.NO_ABSTRACT, question)
+        attempt = self.cache.latest(question.key)
+        if attempt and attempt.answer is not None:
+            return Standing(State.CURRENT, question, attempt, attempt)
+
+        earlier = self._earlier_answer([text, *reversed(entry.earlier)], schema)
+        if question.key in self.awaited:
+            state = State.AWAITED
+        elif attempt and attempt.status == "failed":
+            state = State.FAILED
+        elif earlier:
+            state = State.OUTDATED if earlier.text == text else State.REVISED
+        else:
+            state = State.MISSING
+        return Standing(state, question, earlier, attempt)
+
+    def _earlier_answer(self, texts: list[str], schema: Schema) -> Outcome | None:
+        for text in texts:
+            for outcome in reversed(self.cache.answers_about(text)):
+                was_chosen = outcome.job is None or outcome.job in self.used_jobs
+                fits = any(node.name in (outcome.answer or {}) for node in schema.fields)
+                if was_chosen and fits:
+                    return outcome
+        return None
+
+    def questions(
+        self, entries: Iterable[Entry], job: Job, states: Collection[State]
+    ) -> list[Question]:
+        """One for each abstract whose paper is in one of these states."""
+        standings = (self.standing(entry, job.digest, job.schema) for entry in entries)
+        due = [standing for standing in standings if standing.state in states]
+        # Earlier failures go last, so that they cannot use up every --limit.
+        due.sort(key=lambda standing: standing.attempt is not None)
+        return list({standing.question.key: standing.question for standing in due}.values())
