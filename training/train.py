@@ -7,68 +7,28 @@ import argparse
 import hashlib
 import random
 import time
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
+from examples import Example, read_examples
 from peft import LoraConfig, get_peft_model
-from pydantic import ValidationError
 from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
 
 from extractor.errors import ExtractorError
-from extractor.evaluation.labels import answer_from_labels, json_rows, read_labelled
-from extractor.files.shipped import shipped_prompt
-from extractor.local.tuned import BASE_REPO, BASE_REVISION, answer_text
-from extractor.schema.builtin import PaperFields
-from extractor.schema.prompt import messages
+from extractor.local.adapter import load_adapter, not_an_adapter, save_adapter
+from extractor.local.models import BASE_REPO, BASE_REVISION
 
 RANK, ALPHA = 16, 32
 BATCH = 8
+TOKENS_AN_ANSWER = 100  # roughly; it only scales the loss
 WARM_UP_STEPS = 20
 SAVE_EVERY_STEPS = 20
-MAX_TOKENS = 1536
-# Few abstracts name a baseline, so an unweighted model learns to answer "none" every time.
-BASELINE_WEIGHT = 2.0
-# Learning to predict the abstract too teaches the field's language, which the answers barely do.
-ABSTRACT_WEIGHT = 0.2
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
-
-@dataclass
-class Example:
-    tokens: list[int]
-    weights: list[float]  # how much each token counts in the loss
-
-
-def read_answers(path: Path) -> Iterator[tuple[str, PaperFields]]:
-    """From labels, or from records: those are grounded already, and hold the user's edits."""
-    rows = [row for _, row in json_rows(path)]
-    if not any(isinstance(row, dict) and "status" in row for row in rows):
-        yield from ((row.abstract, answer_from_labels(row.labels)) for row in read_labelled(path))
-        return
-    for record in rows:
-        # A figure cell that was typed over is free text, which the model must not learn.
-        is_typed = {"reported_gains", "reported_scores"} & set(record.get("corrected", ()))
-        if record["status"] == "ok" and not is_typed:
-            with suppress(ValidationError):  # another schema's, or a kind of the user's own
-                yield record["abstract"], PaperFields.model_validate(record["fields"])
-
-
-def read_examples(path: Path, tokenizer: Any) -> list[Example]:
-    examples = []
-    for abstract, answer in read_answers(path):
-        chat = messages(shipped_prompt("tuned"), abstract)
-        prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
-        asked = tokenizer.encode(prompt)
-        answered = tokenizer.encode(answer_text(answer, abstract) + tokenizer.eos_token)
-        weight = BASELINE_WEIGHT if answer.baselines else 1.0
-        weights = [ABSTRACT_WEIGHT] * len(asked) + [weight] * len(answered)
-        examples.append(Example(asked + answered, weights))
-    return [example for example in examples if len(example.tokens) <= MAX_TOKENS]
+Weights = dict[str, torch.Tensor]
 
 
 def plain_attention(
@@ -101,35 +61,61 @@ def load_model(dtype: torch.dtype, compiled: bool) -> Any:
 def summed_loss(model: Any, examples: list[Example]) -> torch.Tensor:
     """Padding comes last and weighs nothing, so it needs no attention mask."""
     length = max(len(example.tokens) for example in examples)
-    length += -(length - 1) % 16  # few distinct shapes let the kernels be reused
+    length += -(length - 1) % 8  # few distinct shapes let the kernels be reused
 
     def padded(rows: list[list[Any]]) -> torch.Tensor:
         return torch.tensor([row + [0] * (length - len(row)) for row in rows], device=DEVICE)
 
     tokens = padded([example.tokens for example in examples])
-    weights = padded([example.weights for example in examples])
+    weights = padded([example.weights for example in examples])[:, 1:]
+    counted = weights > 0  # the last layer is a fifth of the work, so it sees only these
+    base = model.get_base_model()
     with torch.autocast(DEVICE, torch.bfloat16, enabled=model.dtype == torch.bfloat16):
-        logits = model(tokens[:, :-1], use_cache=False).logits
+        states = base.model(tokens[:, :-1], use_cache=False).last_hidden_state
+        logits = base.lm_head(states[counted])
     losses = torch.nn.functional.cross_entropy(
-        logits.flatten(0, 1).float(), tokens[:, 1:].flatten(), reduction="none"
+        logits.float(), tokens[:, 1:][counted], reduction="none"
     )
-    return losses @ weights[:, 1:].flatten()
+    return losses @ weights[counted]
 
 
-def save_adapter(weights: dict[str, torch.Tensor], path: Path) -> None:
-    """For each base matrix `NAME`, the arrays `NAME.a` and `NAME.b`: merging adds b @ a."""
-    arrays: dict[str, Any] = {}
+def loss_and_gradients(
+    model: Any, weights: Weights, examples: list[Example]
+) -> tuple[float, tuple[torch.Tensor, ...]]:
+    loss = summed_loss(model, examples)
+    gradients = torch.autograd.grad(loss / (TOKENS_AN_ANSWER * BATCH), list(weights.values()))
+    return loss.item(), gradients
+
+
+def stored_as(name: str) -> tuple[str, float]:
+    """A weight's name in the adapter's file, and the factor by which it is stored there."""
+    layer, _, rest = name.removeprefix("base_model.model.").partition(".lora_")
+    if rest.startswith("A"):
+        return f"{layer}.weight.a", 1
+    return f"{layer}.weight.b", ALPHA / RANK
+
+
+def write_adapter(weights: Weights, path: Path) -> None:
+    arrays = {}
     for name, weight in weights.items():
-        layer, _, rest = name.removeprefix("base_model.model.").partition(".lora_")
-        half, scale = ("a", 1) if rest.startswith("A") else ("b", ALPHA / RANK)
-        arrays[f"{layer}.weight.{half}"] = (weight.detach() * scale).half().cpu().numpy()
-    np.savez_compressed(path, **arrays)
+        key, factor = stored_as(name)
+        arrays[key] = (weight.detach() * factor).half().cpu().numpy()
+    save_adapter(arrays, path)
+
+
+def start_from(path: Path, weights: Weights) -> None:
+    arrays = load_adapter(path)
+    for name, weight in weights.items():
+        key, factor = stored_as(name)
+        if key not in arrays or arrays[key].shape != weight.shape:
+            raise not_an_adapter(path)
+        weight.data.copy_(torch.from_numpy(arrays[key] / factor))
 
 
 def train(options: argparse.Namespace) -> None:
     torch.manual_seed(0)
     tokenizer = AutoTokenizer.from_pretrained(BASE_REPO, revision=BASE_REVISION)
-    examples = read_examples(options.examples, tokenizer)
+    examples = read_examples(options.examples, tokenizer, options.excerpts, options.abstract_weight)
     if not examples:
         raise ExtractorError(f"{options.examples} has no usable example of the built-in fields.")
     shuffler = random.Random(0)
@@ -138,10 +124,12 @@ def train(options: argparse.Namespace) -> None:
 
     model = load_model(torch.bfloat16 if options.bf16 else torch.float32, options.compile)
     weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+    if options.start_from:
+        start_from(options.start_from, weights)
     optimizer = torch.optim.AdamW(weights.values(), betas=(0.9, 0.99), fused=True)
 
     checkpoint = options.adapter.with_suffix(".checkpoint")
-    recipe = hashlib.sha256(repr((order, options.rate)).encode()).hexdigest()
+    recipe = hashlib.sha256(repr((order, options.rate, options.start_from)).encode()).hexdigest()
     done = 0
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=DEVICE)
@@ -153,16 +141,25 @@ def train(options: argparse.Namespace) -> None:
         optimizer.load_state_dict(state["optimizer"])
         done = state["done"]
 
+    # An example to each core: threads that share one wait for each other on a busy machine.
+    cores = ThreadPoolExecutor(min(torch.get_num_threads(), BATCH))
+    torch.set_num_threads(1)
+    work = partial(loss_and_gradients, model, weights)
+    work(order[:1])  # compiling is not safe on several threads at once
+
     print(f"{len(examples)} examples, {len(batches)} steps, {done} done", flush=True)
-    losses, started = [], time.monotonic()
+    loss, seen, started = 0.0, 0, time.monotonic()
     for step, batch in enumerate(batches[done:], start=done + 1):
         share = min(step / WARM_UP_STEPS, 1 - (step - 1) / len(batches))
         optimizer.param_groups[0]["lr"] = options.rate * share
         # A GPU is idle with less than a batch; a CPU would only waste time on the padding.
-        for group in [batch] if DEVICE == "cuda" else [[example] for example in batch]:
-            loss = summed_loss(model, group)
-            (loss / (100 * BATCH)).backward()  # an answer is about 100 tokens
-            losses += [loss.item() / len(group)] * len(group)
+        longest_first = sorted(batch, key=lambda example: -len(example.tokens))
+        groups = [batch] if DEVICE == "cuda" else [[example] for example in longest_first]
+        for group_loss, gradients in cores.map(work, groups):
+            loss += group_loss
+            for weight, gradient in zip(weights.values(), gradients, strict=True):
+                weight.grad = gradient if weight.grad is None else weight.grad + gradient
+        seen += len(batch)
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
@@ -170,10 +167,10 @@ def train(options: argparse.Namespace) -> None:
             state = {"weights": weights, "optimizer": optimizer.state_dict()}
             torch.save(state | {"recipe": recipe, "done": step}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
-            save_adapter(weights, options.adapter)
-            pace = (time.monotonic() - started) / len(losses)
-            print(f"step {step}: loss {np.mean(losses):.2f}, {pace:.2f} s an example", flush=True)
-            losses, started = [], time.monotonic()
+            write_adapter(weights, options.adapter)
+            pace = (time.monotonic() - started) / seen
+            print(f"step {step}: loss {loss / seen:.2f}, {pace:.2f} s an example", flush=True)
+            loss, seen, started = 0.0, 0, time.monotonic()
 
 
 def main() -> None:
@@ -182,6 +179,10 @@ def main() -> None:
     parser.add_argument("adapter", type=Path, help="the .npz file to write")
     parser.add_argument("--passes", type=int, default=4)
     parser.add_argument("--rate", type=float, default=1.5e-3, help="the peak learning rate")
+    parser.add_argument("--start-from", type=Path, help="an adapter to go on from")
+    parser.add_argument("--excerpts", action="store_true", help="teach the figures alone")
+    # Predicting the abstract too teaches the field's language, which the answers barely do.
+    parser.add_argument("--abstract-weight", type=float, default=0.2, help="its share of the loss")
     parser.add_argument("--bf16", action="store_true", help="for processors with bfloat16")
     parser.add_argument("--compile", action="store_true", help="faster; needs a C++ compiler")
     options = parser.parse_args()
