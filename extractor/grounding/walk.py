@@ -88,11 +88,13 @@ class _Walk:
             if item is not None and (node.figure or item not in kept):
                 kept.append(item)
             else:
-                for key in [
-                    key for key in self.result.evidence if f"{key}.".startswith(f"{place}.")
-                ]:
-                    del self.result.evidence[key]
+                self.forget_evidence(place)
         return kept
+
+    def forget_evidence(self, path: str) -> None:
+        for key in list(self.result.evidence):
+            if key == path or key.startswith(f"{path}."):
+                del self.result.evidence[key]
 
     def value(self, node: Node, value: Any, path: str, near: Reading | None) -> Any:
         # An answer made under an earlier schema can hold anything, hence the type checks.
@@ -140,28 +142,28 @@ class _Walk:
             self.drop(prefix + figure.name, claimed, FRACTION)
             return None
         found = find_figure(claimed, self.plain.text, self.readings)
+        unclaimed = [reading for reading in found if reading.start not in self.taken]
         # One place can serve two claims that differ: "5% on both A and B".
-        open_places = [r for r in found if r.start not in self.taken] or [
-            r for r in found if answer not in self.taken[r.start]
-        ]
-        if not open_places:
+        places = unclaimed or [r for r in found if answer not in self.taken[r.start]]
+        if not places:
             self.drop(prefix + figure.name, claimed, "repeated" if found else NOT_FOUND)
             return None
-        reading = open_places[0]
-        if len(open_places) > 1:
-            clues = [
-                spans
-                for node in nodes
-                if node.type in ("name", "phrase")
-                for value in _as_list(answer.get(node.name))
-                if (spans := self.names.find(str(value)))
-            ]
-            reading = min(
-                open_places,
-                key=lambda r: sum(min(_distance(r.span, s) for s in spans) for spans in clues),
-            )
+        reading = self.nearest(places, nodes, answer) if len(places) > 1 else places[0]
         self.taken.setdefault(reading.start, []).append(answer)
         return reading
+
+    def nearest(
+        self, places: list[Reading], nodes: tuple[Node, ...], answer: dict[str, Any]
+    ) -> Reading:
+        """Of equal figures, the one closest to the names and phrases that were given with it."""
+        worded = [node for node in nodes if node.type in ("name", "phrase")]
+        words = [str(value) for node in worded for value in _as_list(answer.get(node.name))]
+        clues = list(filter(None, map(self.names.find, words)))
+
+        def distance_to_the_clues(reading: Reading) -> int:
+            return sum(min(_distance(reading.span, span) for span in spans) for spans in clues)
+
+        return min(places, key=distance_to_the_clues)
 
     def numbers(self, reading: Reading) -> dict[str, Any]:
         bound = read_bound(self.plain.text, reading)
