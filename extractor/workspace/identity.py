@@ -11,6 +11,7 @@ MENDED_SIMILARITY, RELATED_SIMILARITY = 0.9, 0.3
 SHORTEST_TELLING_TITLE = 21  # characters
 PIECE_LENGTH = 25
 MOST_CANDIDATES = 3
+MOST_WORDS_COMPARED = 600  # the time grows with their square, or worse
 
 
 def names_of(paper: Paper, fingerprint: str) -> list[str]:
@@ -63,7 +64,8 @@ def _named_apart(old: Paper, new: Paper) -> bool:
 
 
 def _similarity(old: str, new: str) -> float:
-    return SequenceMatcher(None, old.split(), new.split(), autojunk=False).ratio()
+    old_words, new_words = (text.split()[:MOST_WORDS_COMPARED] for text in (old, new))
+    return SequenceMatcher(None, old_words, new_words, autojunk=False).ratio()
 
 
 def are_unrelated(old: str, new: str) -> bool:

@@ -70,11 +70,10 @@ class View:
 
     def _may_be_our_paper(self, name: str, abstract: str) -> bool:
         entry = self.contents.library.entries.get(name)
-        if not entry or not abstract or entry.paper.abstract.startswith(abstract[:200]):
+        if not entry or not abstract or abstract == entry.paper.abstract:
             return True
-        return digest(abstract) in entry.earlier or not are_unrelated(
-            entry.paper.abstract, abstract
-        )
+        is_an_earlier_version = digest(abstract) in entry.earlier
+        return is_an_earlier_version or not are_unrelated(entry.paper.abstract, abstract)
 
     @cached_property
     def tables(self) -> Tables:
