@@ -7,7 +7,7 @@ from aiohttp import web
 from openai.types import Batch, FileObject
 from openai.types.chat import ChatCompletion
 
-from tests.helpers import papers, read_rows, records, spawn, statuses
+from tests.helpers import papers, read_rows, records, spawn, statuses, write
 from tests.scripted import DROP, Server, asked, completion, error, good
 
 
@@ -172,3 +172,14 @@ def test_a_kill_between_upload_and_submission(cli, batches, monkeypatch):
         assert cli("run", papers(2), "--batch", *batches.flags).code == 137
     assert cli("run", "--batch").code == 0
     assert batches.submitted.total() == 2
+
+
+def test_a_batch_is_read_under_the_schema_that_it_was_sent_with(cli, batches):
+    batches.status = "in_progress"
+    assert cli("run", papers(2), "--batch", "--no-wait", *batches.flags).code == 1
+    batches.status = "completed"
+    batches.script = lambda body: completion({"system": None})
+    cli.ok("run", "--schema", write("s.yaml", "fields:\n  system: name"))
+    cli.ok("run", "--schema", "paper")
+    assert records()["p1"]["fields"]["method_name"] == "Net1"
+    assert len(batches.requests) == 2

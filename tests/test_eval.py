@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from extractor.evaluation.labels import Labels
 from extractor.evaluation.scoring import Scores
 from tests.helpers import write_rows
@@ -47,3 +49,25 @@ def test_accepted_wordings_count_and_no_answer_is_not_a_right_none():
     )
     scores.add("b", Labels(**labels | {"method": []}), {})
     assert (scores.tallies["task"].right, scores.tallies["method"].right) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "is_right"),
+    [
+        ({}, True),
+        ({"metric": None, "baseline": None}, True),
+        ({"metric": "top-1 accuracy"}, True),
+        ({"metric": "latency"}, False),
+        ({"baseline": "NewNet"}, False),
+        ({"direction": "worse"}, False),
+        ({"benchmarks": []}, False),
+        ({"unit": "points"}, False),
+    ],
+)
+def test_a_result_row_is_right_only_if_nothing_in_it_misleads(change, is_right):
+    labels = labelled(0)["labels"]
+    [gain] = labels["gains"]
+    gain |= {"metric": "accuracy", "baseline": "OldNet", "direction": "better"}
+    scores = Scores()
+    scores.add("a", Labels(**labels), {"reported_gains": [gain | change]})
+    assert scores.tallies["result rows"].right == is_right

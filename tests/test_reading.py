@@ -219,3 +219,17 @@ def test_no_shape_of_json_ends_in_a_traceback(value):
 def test_openalex_word_positions_saved_as_text():
     quoted = json.loads(SAMPLES["alex.json"], parse_int=str)
     assert found(write("alex.json", json.dumps(quoted))) == BOTH
+
+
+def test_a_guessed_encoding_is_named_and_utf_is_not(cli):
+    assert "guessed as cp1252" in cli.ok("read", write("a.txt", A.encode("cp1252"))).err
+    assert cli.ok("read", write("a.txt", A.encode("utf-16"))).err == ""
+
+
+def test_encoding_overrides_the_guess_and_is_remembered(cli, server):
+    text = "Мы изучаем реки. It works."
+    cli.ok("run", write("a.txt", text.encode("cp1251")), "--encoding", "cp1251", *server.flags)
+    assert "guessed" not in cli.ok("refresh").err
+    assert [record["abstract"] for record in extractor.load_records()] == [text]
+    assert "not in the encoding" in cli("read", "a.txt", "--encoding", "utf-8").err
+    assert "No encoding 'rot13'" in cli("read", "a.txt", "--encoding", "rot13").err

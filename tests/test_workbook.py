@@ -8,8 +8,9 @@ from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 
 import extractor
+from extractor.tables.workbook.snapshot import write_snapshot
 from tests.helpers import HOSTILE, papers, records, write, write_rows
-from tests.scripted import abstract
+from tests.scripted import MODEL, abstract, answer_to, asked, completion
 from tests.sheets import BOOK, Sheet, corrections, editing, needs_libreoffice, save_in_libreoffice
 
 
@@ -181,3 +182,93 @@ def test_a_column_of_the_users_can_be_renamed(cli, started):
         table[1, "Notes"] = "Remarks"
     cli.ok("run")
     assert corrections() == {("p0", "Remarks"): "mine"}
+
+
+def test_a_note_on_a_forgotten_paper_follows_its_renamed_column(cli, started):
+    with editing() as table:
+        table["p0", "Notes"], table["p1", "Notes"] = "hidden", "in sight"
+    cli.ok("forget", "p0")
+    with editing() as table:
+        table[1, "Notes"] = "Remarks"
+    cli.ok("forget", "--undo", "p0")
+    assert corrections() == {("p0", "Remarks"): "hidden", ("p1", "Remarks"): "in sight"}
+
+
+def test_an_edit_outlives_a_model_that_agrees_with_it(cli, server, started):
+    with editing() as table:
+        table["p0", "Kind"] = "theory"
+    server.script = lambda body: completion(answer_to(asked(body)) | {"kind": "theory"})
+    cli.ok("run", "--model", "agreeing")
+    with editing() as table:
+        table["p1", "Notes"] = "saved meanwhile"
+    cli.ok("run", "--model", MODEL)
+    assert [row["Kind"] for row in extractor.table()[:2]] == ["theory", "method"]
+
+
+@pytest.mark.parametrize(
+    ("away", "back"),
+    [("forget p0", "forget --undo p0"), ("run --schema s.yaml", "run --schema paper")],
+)
+def test_a_cleared_cell_stays_empty(cli, started, away, back):
+    write("s.yaml", "fields:\n  task: phrase")
+    with editing() as table:
+        table["p0", "Method"] = None
+    cli.ok(*away.split())
+    cli.ok(*back.split())
+    assert Sheet()["p0", "Method"].value is None
+
+
+def test_a_copied_row_that_sorts_first_does_not_erase_the_edit(cli, started):
+    with editing() as table:
+        table.add(**table.dicts()[0])
+        table[2, "Method"] = "Mine"
+        table.reverse()
+    cli.ok("run")
+    assert corrections() == {("p0", "Method"): "Mine"}
+
+
+@pytest.mark.parametrize(
+    ("title", "header"), [("Papers", "ID"), ("Papers", "Method"), ("Results", "Value")]
+)
+def test_a_sheet_with_one_column_sorted_alone_is_left_alone(cli, server, title, header):
+    cli.ok("run", papers(20), *server.flags)
+    with editing(title) as table:
+        table.reverse(header)
+    saved = BOOK.read_bytes()
+    ran = cli("run")
+    assert ran.code == 1
+    assert f"column {header} had been sorted" in ran.err
+    assert BOOK.read_bytes() == saved
+    assert corrections() == {}
+
+
+def test_two_values_may_be_swapped(cli, started):
+    with editing() as table:
+        table["p0", "Method"], table["p1", "Method"] = "Net1", "Net0"
+    cli.ok("run")
+    assert corrections() == {("p0", "Method"): "Net1", ("p1", "Method"): "Net0"}
+
+
+def test_a_workbook_that_is_saved_while_we_write_is_left_alone(cli, started, monkeypatch):
+    def saved_meanwhile(*arguments):
+        with editing() as table:
+            table["p1", "Method"] = "Just in time"
+        return write_snapshot(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("extractor.tables.workbook.update.write_snapshot", saved_meanwhile)
+        ran = cli("run", papers(5))
+    assert ran.code == 1
+    assert "saved again just now" in ran.err
+    cli.ok("run")
+    assert records()["p1"]["fields"]["method_name"] == "Just in time"
+
+
+def test_without_the_hidden_sheet_own_columns_are_read_and_other_edits_named(cli, started):
+    with editing() as table:
+        del table.book["_extractor"]
+        table["p0", "Notes"], table["p1", "Method"] = "mine", "Unsure"
+    ran = cli.ok("run")
+    assert "hidden record of what was written is gone" in ran.err
+    assert "'Unsure' under Method" in ran.err
+    assert corrections() == {("p0", "Notes"): "mine"}

@@ -11,7 +11,8 @@ from extractor.records.corrections import EXTRA, FIELD, REMOVED, TYPE, Anchor, C
 from extractor.records.rows import FIGURE_TYPES, Row, RowList
 from extractor.schema.tree import READ_BY_CODE
 
-MEASURE = "measure"  # typed with a value: a unit such as dB, which a record calls "other"
+# Typed with a value: a unit such as dB, which a record calls "other". No field can have this name.
+MEASURE = "_measure"
 UNIT_SIGNS = {"percent": "%", "points": " points", "times": "×"}
 SHORTEST_TELLING_CONTEXT = 15  # characters
 _WORDS_AFTER_THE_NUMBER = re.compile(r"\D*$")

@@ -45,17 +45,22 @@ class Intake:
     def bring(self, correction: Correction) -> None:
         if self.merged.knows(correction):
             return
-        # Whoever replaced the very value that we show has seen it, by whatever way it got there.
         ours = self.held.at(correction.place)
-        if ours and correction.replaced is not None:
-            shown = self.extracted.cell(correction.place, self.held)
-            if correction.replaced == comparable(shown) and correction.key != REMOVED:
-                seen = ids_of(other for other in ours if other.agrees_with(ours[0]))
-                supersedes = tuple(sorted({*correction.supersedes, *seen}))
-                correction = replace(correction, supersedes=supersedes)
+        if ours and self._replaced_what_we_show(correction, ours[0]):
+            seen = ids_of(other for other in ours if other.agrees_with(ours[0]))
+            supersedes = tuple(sorted({*correction.supersedes, *seen}))
+            correction = replace(correction, supersedes=supersedes)
         correction = replace(correction, save=self._save, source=self.source)
         self.merged.add(correction)
         self.brought.append(correction)
+
+    def _replaced_what_we_show(self, theirs: Correction, ours: Correction) -> bool:
+        """Then they have seen our value, by whatever way it got into their copy."""
+        if theirs.replaced is None or theirs.key == REMOVED:
+            return False
+        shown = comparable(self.extracted.cell(theirs.place, self.held))
+        is_out_of_sight = not shown and ours.cell is not None  # as in a row that was deleted
+        return theirs.replaced == shown and not is_out_of_sight
 
     def bring_signed(self, correction: Correction) -> None:
         self.bring(replace(correction, by=self.author, at=self.saved.saved_at))
