@@ -1,5 +1,6 @@
 """Shared by the benchmarks, which run on Linux or macOS as `python -m benchmarks.NAME`."""
 
+import argparse
 import json
 import os
 import random
@@ -23,11 +24,11 @@ class Measured(NamedTuple):
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.megabytes:.0f} MB"
 
 
-def measure(*arguments: object, allowed: int = 0) -> Measured:
+def measure(*arguments: object, allowed: int = 0, checkout: Path = ROOT) -> Measured:
     """A whole Python command, start-up included. Memory is the peak of its largest process."""
     started = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], cwd=ROOT, **quiet)
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], cwd=checkout, **quiet)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, allowed):
@@ -36,8 +37,18 @@ def measure(*arguments: object, allowed: int = 0) -> Measured:
     return Measured(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes)
 
 
-def extractor(*arguments: object, allowed: int = 0) -> Measured:
-    return measure("-m", "extractor", *arguments, allowed=allowed)
+def extractor(*arguments: object, allowed: int = 0, checkout: Path = ROOT) -> Measured:
+    return measure("-m", "extractor", *arguments, allowed=allowed, checkout=checkout)
+
+
+def command_line(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--against", type=Path, help="a checkout of another version, run in turns")
+    return parser
+
+
+def checkouts(options: argparse.Namespace) -> dict[str, Path]:
+    return {"this": ROOT} | ({"other": options.against.resolve()} if options.against else {})
 
 
 def write_papers(path: Path, count: int) -> Path:

@@ -10,7 +10,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from extractor.evaluation.labels import answer_from_labels
+from extractor.evaluation.labels import Labels
 from extractor.grounding import ground
 from extractor.markup import plain
 from extractor.schema.tree import PAPER
@@ -42,7 +42,7 @@ def altered(item: str, abstract: str) -> str | None:
 
 
 def check(abstract: str, labels: dict) -> None:
-    answer = answer_from_labels(labels).model_dump()
+    answer = Labels(**labels).as_answer().model_dump()
     names = [answer["method_name"], *answer["baselines"]]
     for name in filter(None, names + [entry["name"] for entry in answer["benchmarks"]]):
         found = ground({"method_name": name}, abstract, PAPER).fields["method_name"]

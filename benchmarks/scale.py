@@ -1,61 +1,67 @@
-"""How a refresh with nothing new, and writing all tables, grow with the workspace.
+"""How writing the tables, and refreshing, grow with the workspace."""
 
-python -m benchmarks.scale [PAPERS...]     answers are put in the cache directly
-python -m benchmarks.scale --run PAPERS    a first run against an instant server
-"""
-
-import sys
+import json
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import extractor, measure, write_papers
-from extractor import Listener, Options
-from extractor.llm.job import Outcome
-from extractor.pipeline.ask import Asking
-from extractor.pipeline.configure import configure
-from extractor.sources.inputs import Input, read_input
-from extractor.workspace.folder import Settings, Workspace
+from benchmarks.common import checkouts, command_line, extractor, measure, write_papers
+from extractor.llm.job import cache_key
+from extractor.paper import digest
 from tests.scripted import MODEL, Server, answer_to
 
-
-def fill(workspace: Workspace, papers: Path) -> None:
-    source = Input(str(papers))
-    options = Options(model=MODEL, base_url="http://127.0.0.1:9/v1")
-    job, settings = configure(options, Settings(inputs=[source]))
-    with workspace.locked():
-        library, cache = workspace.library(), workspace.cache()
-        library.merge(source.source, read_input(source))
-        library.save()
-        workspace.save_settings(settings)
-        shown = [entry.paper for entry in library.shown()]
-        with cache.appending() as append:
-            for key, text, name, abstract in Asking(job, options, Listener(), cache).missing(shown):
-                append(Outcome(key, text, name, MODEL, "ok", answer_to(abstract)))
+LARGEST_WORKBOOK = 30_000
+EDIT = """
+import sys, openpyxl
+book = openpyxl.load_workbook(sys.argv[1])
+book["Papers"]["C2"] = "typed"
+book.save(sys.argv[1])
+"""
 
 
-def tables_and_refresh(count: int, folder: Path) -> None:
-    # In a process of its own, as a child's peak memory would start from its parent's.
-    measure("-m", "benchmarks.scale", "--fill", count, folder)
-    print(f"{count:,} papers, grounding and all tables: {extractor('run', '-w', folder / 'w')}")
-    print(f"{count:,} papers, grounding alone: {extractor('status', '-w', folder / 'w')}")
-    print(f"{count:,} papers, refresh: {extractor('refresh', '-w', folder / 'w')}", flush=True)
+def fill_the_cache(workspace: Path) -> None:
+    """Directly, in the first format, which every version reads."""
+    job = json.loads((workspace / "settings.json").read_bytes())["digest"]
+    with (workspace / "library.jsonl").open("rb") as papers:
+        with (workspace / "cache.jsonl").open("w", encoding="utf-8") as cache:
+            for paper in map(json.loads, papers):
+                text = digest(paper["abstract"])
+                line = {"format": 1, "key": cache_key(job, text), "text": text, "id": paper["id"]}
+                line |= {"model": MODEL, "status": "ok", "answer": answer_to(paper["abstract"])}
+                cache.write(json.dumps(line) + "\n")
 
 
-def first_run(count: int, folder: Path) -> None:
+def tables_and_refresh(count: int, folder: Path, name: str, checkout: Path) -> None:
+    def report(step: str, command: str) -> None:
+        took = extractor(command, "-w", workspace, checkout=checkout)
+        print(f"{name}, {count:,} papers, {step}: {took}", flush=True)
+
+    workspace = folder / "w"
+    flags = ["-w", workspace, "--model", MODEL, "--limit", 0]
+    extractor("run", write_papers(folder / "in.jsonl", count), *flags, allowed=1, checkout=checkout)
+    fill_the_cache(workspace)
+    report("grounding and all tables", "run")
+    report("refresh with nothing new", "refresh")
+    if count <= LARGEST_WORKBOOK:
+        # In a process of its own, as a child's peak memory would start from its parent's.
+        measure("-c", EDIT, workspace / "papers.xlsx")
+        report("refresh of a saved workbook", "refresh")
+
+
+def first_run(count: int, folder: Path, name: str, checkout: Path) -> None:
     with Server(keep_requests=False) as server:
         flags = ["-w", folder / "w", "--concurrency", 64, "--max-cost", 1000, *server.flags]
-        took = extractor("run", write_papers(folder / "in.jsonl", count), *flags)
+        papers = write_papers(folder / "in.jsonl", count)
+        took = extractor("run", papers, *flags, checkout=checkout)
     size = sum(path.stat().st_size for path in (folder / "w").iterdir()) / 1e6
-    print(f"{count:,} papers, first run: {took}; {size:.0f} MB on disk")
+    print(f"{name}, {count:,} papers, first run: {took}; {size:.0f} MB on disk", flush=True)
 
 
-match sys.argv[1:]:
-    case ["--fill", count, name]:
-        fill(Workspace(Path(name, "w")), write_papers(Path(name, "in.jsonl"), int(count)))
-    case ["--run", count]:
-        with tempfile.TemporaryDirectory() as name:
-            first_run(int(count), Path(name))
-    case counts:
-        for count in counts or (3000, 5000, 30_000, 50_000):
-            with tempfile.TemporaryDirectory() as name:
-                tables_and_refresh(int(count), Path(name))
+parser = command_line(__doc__)
+parser.add_argument("counts", type=int, nargs="*", default=[3000, 30_000, 50_000])
+parser.add_argument("--run", action="store_true", help="a first run against an instant server")
+options = parser.parse_args()
+benchmark = first_run if options.run else tables_and_refresh
+for count in options.counts:
+    for name, checkout in checkouts(options).items():
+        with tempfile.TemporaryDirectory() as folder:
+            benchmark(count, Path(folder), name, checkout)
