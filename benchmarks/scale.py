@@ -21,13 +21,13 @@ book.save(sys.argv[1])
 def fill_the_cache(workspace: Path) -> None:
     """Directly, in the first format, which every version reads."""
     job = json.loads((workspace / "settings.json").read_bytes())["digest"]
-    with (workspace / "library.jsonl").open("rb") as papers:
-        with (workspace / "cache.jsonl").open("w", encoding="utf-8") as cache:
-            for paper in map(json.loads, papers):
-                text = digest(paper["abstract"])
-                line = {"format": 1, "key": cache_key(job, text), "text": text, "id": paper["id"]}
-                line |= {"model": MODEL, "status": "ok", "answer": answer_to(paper["abstract"])}
-                cache.write(json.dumps(line) + "\n")
+    library, cache = workspace / "library.jsonl", workspace / "cache.jsonl"
+    with library.open("rb") as papers, cache.open("w", encoding="utf-8") as answers:
+        for paper in map(json.loads, papers):
+            text = digest(paper["abstract"])
+            line = {"format": 1, "key": cache_key(job, text), "text": text, "id": paper["id"]}
+            line |= {"model": MODEL, "status": "ok", "answer": answer_to(paper["abstract"])}
+            answers.write(json.dumps(line) + "\n")
 
 
 def tables_and_refresh(count: int, folder: Path, name: str, checkout: Path) -> None:

@@ -29,6 +29,7 @@ MEASURE = re.compile(
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"[0-9][0-9]*")
+_DECIMAL_COMMA = re.compile(r",(?=\d\d?$)")  # 3,5% is 3.5%
 _IN_A_NAME = re.compile(r"(?:[A-Z]\w*-|@)$")  # the 4 of GPT-4, the 1 of pass@1
 _NAMED_POINTS = re.compile(r"(?: (?!and|or|to|on|in|at|by|data)[\w@-]+){1,2} points?\b")
 _DASH = re.compile(r" *[-–~] *\+?")
@@ -52,7 +53,7 @@ _METRIC_FOLLOWS = re.compile(
 _FRACTION = re.compile(r"\D*\d[\d.,]* ?/ ?\d")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Reading:
     start: int
     end: int
@@ -92,11 +93,15 @@ def _matches(text: str) -> Iterator[re.Match[str]]:
     """As `_FIGURE.finditer`, but tried only near digits, which is ten times faster."""
     position = 0
     for digits in _DIGITS.finditer(text):
-        if digits.end() > position:
-            starts = range(max(position, digits.start() - 2), digits.start() + 1)
-            if match := next(filter(None, (_FIGURE.match(text, start) for start in starts)), None):
+        if digits.end() <= position:
+            continue
+        first_digit = digits.start()
+        for start in range(max(position, first_digit - 2), first_digit + 1):
+            may_start_here = start == first_digit or text[start] in "×x."
+            if may_start_here and (match := _FIGURE.match(text, start)):
                 position = match.end()
                 yield match
+                break
 
 
 def _read(text: str, match: re.Match[str]) -> Reading | None:
@@ -109,13 +114,13 @@ def _read(text: str, match: re.Match[str]) -> Reading | None:
     elif match["times"] or match["factor"]:
         unit = "times"
     before = text[max(0, start - 20) : start]
-    if unit == "other" and _IN_A_NAME.search(before):
+    if unit == "other" and before.endswith(("-", "@")) and _IN_A_NAME.search(before):
         return None
-    digits = re.sub(r",(?=\d\d?$)", ".", match["number"]).replace(",", "")  # 3,5% is 3.5%
+    digits = _DECIMAL_COMMA.sub(".", match["number"]).replace(",", "")
     if len(digits) > 20 or (match["power"] and not 1 < float(digits) < 100):
         return None
     value = float(f"{digits}e{match['exponent'] or 0}") ** int(match["power"] or 1)
-    if _MINUS.search(before):
+    if before.endswith(("-", "–")) and _MINUS.search(before):
         start -= 1  # the sign is shown, although the value has none
     return Reading(start, end, value, unit)
 

@@ -1,6 +1,8 @@
 """What code picks from an abstract without the model: sentences, and the link to the code."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from extractor.markup import Span
 
@@ -21,7 +23,8 @@ _CODE_HOST = re.compile(r"git(?:hub|lab|ee)\.com/|bitbucket\.org/|codeberg\.org/
 _CODE_WORD = re.compile(r"\b(?:code|implementation|software|repositor|open[- ]sourc)", re.I)
 
 
-def sentences(text: str) -> list[Span]:
+@lru_cache(maxsize=10_000)  # each of a paper's figures asks for them
+def sentences(text: str) -> Sequence[Span]:
     ends = [match.end() for match in _SENTENCE_END.finditer(text)]
     return [(a, b) for a, b in zip([0, *ends], [*ends, len(text)], strict=True) if a < b]
 

@@ -42,12 +42,11 @@ def as_typed(cell: Any) -> Cell:
 
 def comparable(value: Any) -> str:
     """Blind to what programs change on their own: white space, escapes, a number's last digits."""
+    if value is not None and not isinstance(value, str):
+        value = as_stored(value)
     if value is None:
         return ""
-    value = value if isinstance(value, str) else as_stored(value)
-    if isinstance(value, float):
-        return f"{value:.12g}"
-    text = "" if value is None else fit_for_cell(str(value))
+    text = f"{value:.12g}" if isinstance(value, float) else fit_for_cell(str(value))
     if "_x" in text:
         text = text.replace("_x000D_", " ").replace("_x005F", "").replace("x005F_", "")
     return " ".join(text.split())

@@ -40,8 +40,15 @@ def _relationship_by_id(links: Any, name: str) -> Any:
     return links.by_id[name]
 
 
-# openpyxl's own searches the list for each link, which takes minutes for a large sheet.
+def _text_from(element: Any, in_general: Any = CellRichText.from_tree) -> Any:
+    is_plain = len(element) == 1 and element[0].tag.endswith("}t") and element[0].text
+    return (element[0].text.replace("x005F_", ""),) if is_plain else in_general(element)
+
+
+# openpyxl searches a list for each link, which takes minutes for a large sheet, and builds several
+# objects for each plain text, which takes a fifth of its time.
 RelationshipList.get = _relationship_by_id  # type: ignore[method-assign, assignment]
+CellRichText.from_tree = _text_from  # type: ignore[method-assign, assignment]
 
 
 def load(content: bytes) -> tuple[Any, list[str]]:

@@ -45,7 +45,7 @@ class SheetWriter:
         self._links = sum(bool(cell.hyperlink) for cell in sheet._cells.values())
 
     def put(self, row: int, number: int, column: Column, value: Cell) -> Any:
-        cell = self.sheet.cell(row, number)
+        cell = self.sheet._get_cell(row, number)
         if isinstance(value, str):
             # Past openpyxl's setter, which is slow and takes some text for formulas or errors.
             cell._value, cell.data_type = fit_for_cell(value), "s"
