@@ -3,13 +3,12 @@
 import asyncio
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from extractor.errors import ExtractorError, StoppedError
-from extractor.evaluation import run as evaluation
-from extractor.evaluation.run import Evaluation
 from extractor.options import DEFAULT_WORKSPACE, Listener, Options
 from extractor.paper import Cell, Paper
 from extractor.pipeline import edit, inspect
@@ -20,16 +19,24 @@ from extractor.pipeline.inspect import Shown, Status
 from extractor.pipeline.read import Source
 from extractor.pipeline.run import Result
 from extractor.records.record import Record
-from extractor.sources.common import Notice, make_paper
+from extractor.sources.common import Notice
 from extractor.sources.inputs import parse_inputs, read_input
-from extractor.tables.select import Filter, filtered
+from extractor.sources.rows import as_paper, check_has_abstracts, rows_in
+from extractor.tables.export import Export, why_empty
+from extractor.tables.select import Filter, OneOrMore, filtered
+from extractor.tables.shape import Shape, shaped
 from extractor.tables.table import Table
 from extractor.workspace.folder import Workspace
 from extractor.workspace.view import View
 
+if TYPE_CHECKING:
+    from extractor.evaluation.run import Evaluation
+
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
-Abstracts = str | Path | Iterable[str | Path]
+Row = Mapping[str, Any] | Paper
+# Or a DataFrame, which has no type here, as we do not import pandas.
+Abstracts = PathLike | Row | Iterable[PathLike | Row | None]
 
 
 def extract(
@@ -41,6 +48,7 @@ def extract(
 ) -> list[Record]:
     """The records of these papers, in order. A `str` is an abstract; a `Path`, a file or folder.
 
+    A dict, a `Paper` or a DataFrame's row keeps its id, details and other columns.
     With a `workspace`, answers are cached there and its tables are updated. Without, nothing is.
     """
     with _stopping_as_ctrl_c_does():
@@ -71,15 +79,15 @@ async def extract_async(
 
 
 def run(
-    inputs: Paths = (),
+    inputs: Abstracts = (),
     options: Options | None = None,
     *,
     workspace: PathLike = DEFAULT_WORKSPACE,
     listener: Listener | None = None,
 ) -> Result:
-    """`extractor run`: `inputs` are files, folders and arXiv queries."""
+    """`extractor run`: `inputs` are files, folders, arXiv queries and rows."""
     options = options or Options()
-    sources: list[Source] = [*parse_inputs(_listed(inputs), options)]
+    sources = _sources(inputs, options, texts_are_paths=True)
     with _stopping_as_ctrl_c_does():
         return pipeline.run(Workspace(workspace), sources, options, listener or Listener())
 
@@ -124,11 +132,19 @@ def table(
     name: str = "papers",
     only: Filter | None = None,
     *,
+    columns: OneOrMore = None,
+    sort: OneOrMore = None,
+    group_by: str | None = None,
     workspace: PathLike = DEFAULT_WORKSPACE,
     listener: Listener | None = None,
 ) -> list[dict[str, Cell]]:
     """papers, results, benchmarks or matrix, as rows that `pandas.DataFrame` accepts."""
-    return filtered(_viewed(workspace, listener).tables, only or Filter()).get(name).dicts()
+    tables = _viewed(workspace, listener).tables
+    chosen = filtered(tables, only or Filter())
+    rows = shaped(chosen, name, Shape(columns=columns, sort=sort, group_by=group_by)).dicts()
+    if not rows:
+        (listener or Listener()).warn(why_empty(tables, chosen, name))
+    return rows
 
 
 def export(
@@ -136,15 +152,31 @@ def export(
     name: str = "papers",
     only: Filter | None = None,
     *,
-    columns: str | None = None,
+    columns: OneOrMore = None,
+    sort: OneOrMore = None,
+    group_by: str | None = None,
     format: str | None = None,
+    float: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
+    cite: bool = False,
+    made_keys: bool = False,
+    save: bool = False,
     workspace: PathLike = DEFAULT_WORKSPACE,
     listener: Listener | None = None,
 ) -> None:
     """`extractor export`."""
-    view = _viewed(workspace, listener)
-    chosen = filtered(view.tables, only or Filter()).get(name)
-    exporting.export(view, chosen, os.fspath(file), format, columns, listener or Listener())
+    wanted = Export(
+        file=os.fspath(file),
+        table=name,
+        only=only or Filter(),
+        shape=Shape(columns=columns, sort=sort, group_by=group_by, cite=cite, is_a_float=float),
+        format=format,
+        caption=caption,
+        label=label,
+        made_keys=made_keys,
+    )
+    exporting.export(Workspace(workspace), wanted, save, listener or Listener())
 
 
 def status(workspace: PathLike = DEFAULT_WORKSPACE, *, listener: Listener | None = None) -> Status:
@@ -171,7 +203,7 @@ def forget(
     workspace: PathLike = DEFAULT_WORKSPACE,
     listener: Listener | None = None,
 ) -> None:
-    """`extractor forget`: `names` are paper ids, files, folders and queries."""
+    """`extractor forget`: `names` are paper ids, files, folders, queries and saved exports."""
     forgetting.forget(Workspace(workspace), _listed(names), undo, listener or Listener())
 
 
@@ -206,8 +238,10 @@ def evaluate(
     *,
     workspace: PathLike = DEFAULT_WORKSPACE,
     listener: Listener | None = None,
-) -> Evaluation:
+) -> "Evaluation":
     """`extractor eval`."""
+    from extractor.evaluation import run as evaluation
+
     with _stopping_as_ctrl_c_does():
         return evaluation.evaluate(
             Path(labelled), Workspace(workspace), options or Options(), listener or Listener()
@@ -219,26 +253,32 @@ def _extract(
 ) -> list[Record]:
     if options.dry_run or (options.batch and not workspace):
         raise ExtractorError("dry_run goes with run(), and batch needs a workspace.")
-    items = [abstracts] if isinstance(abstracts, str | os.PathLike) else list(abstracts)
-    sources: list[Source] = []
-    for number, item in enumerate(items, start=1):
-        if isinstance(item, str):
-            sources.append(_paper_from(item, f"abstract {number}"))
-        else:
-            sources += parse_inputs([os.fspath(item)], options)
+    sources = _sources(abstracts, options, texts_are_paths=False)
     with Workspace.temporary() if workspace is None else nullcontext(Workspace(workspace)) as home:
         result = pipeline.run(home, sources, options, listener)
     by_id = {record["id"]: record for record in result.records}
     return [by_id[name] for name in result.changes.read if name in by_id]
 
 
-def _paper_from(abstract: str, place: str) -> Paper:
-    paper = make_paper(place, {"abstract": abstract, "title": "(empty)"})
-    if isinstance(paper, Notice):
-        raise ExtractorError(paper.message)
-    if paper.abstract:
-        paper.title = ""
-    return paper
+def _sources(given: Any, options: Options, texts_are_paths: bool) -> list[Source]:
+    if (rows := rows_in(given)) is not None:
+        given = rows
+    is_one = isinstance(given, str | os.PathLike | Mapping | Paper | float | None)
+    items: list[Any] = [given] if is_one else list(given)
+    check_has_abstracts(items, options.column)
+
+    def is_a_path(item: Any) -> bool:
+        return isinstance(item, os.PathLike) or (texts_are_paths and isinstance(item, str))
+
+    if all(map(is_a_path, items)) and texts_are_paths:  # together, so that arXiv ids share requests
+        return [*parse_inputs(_listed(items), options)]
+    sources: list[Source] = []
+    for number, item in enumerate(items, start=1):
+        if is_a_path(item):
+            sources += parse_inputs([os.fspath(item)], options)
+        else:
+            sources.append(as_paper(item, f"row {number}", options.column))
+    return sources
 
 
 @contextmanager

@@ -33,6 +33,7 @@ class Paper:
     collection: str = ""
     source: str = ""
     extra: dict[str, Cell] = field(default_factory=dict)
+    citation_key: str = ""
 
     def natural_id(self) -> str:
         return self.id or self.arxiv or self.doi or self.fingerprint()[:10]

@@ -73,3 +73,48 @@ def test_help_imports_nothing_heavy():
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert not {"openai", "pydantic", "openpyxl", "numpy"} & set(imported)
     assert "typer" in imported
+
+
+class Frame:
+    """What we use of a pandas DataFrame."""
+
+    def __init__(self, rows):
+        self.rows, self.columns = rows, list(rows[0])
+
+    def to_dict(self, orient):
+        return {"records": self.rows}[orient]
+
+
+ROWS = [
+    {"id": 7, "Title": "First", "abstract": abstract(7), "year": 2024.0, "Stars": 0},
+    {"id": 8, "Title": "Second", "abstract": float("nan"), "year": float("nan"), "Stars": None},
+]
+
+
+@pytest.mark.parametrize("given", [ROWS, Frame(ROWS)], ids=["dicts", "frame"])
+def test_rows_keep_their_ids_details_and_columns(options, given):
+    first, second = extractor.extract(given, options)
+    assert (first["id"], first["title"], first["year"]) == ("7", "First", 2024)
+    assert first["extra"] == {"Stars": 0}
+    assert (second["id"], second["status"], second["year"]) == ("8", "no_abstract", None)
+    assert extractor.run(given, options).records[0]["fields"]["method_name"] == "Net7"
+
+
+def test_papers_and_missing_values_line_up_with_the_results(options):
+    paper = extractor.Paper(id="mine", abstract=abstract(1), extra={"Shelf": "A3"})
+    found = extractor.extract([None, paper, float("nan"), {"abstract": abstract(2)}], options)
+    assert methods(found) == [None, "Net1", None, "Net2"]
+    assert (found[1]["id"], found[1]["extra"]) == ("mine", {"Shelf": "A3"})
+
+
+def test_a_row_with_a_known_id_revises_its_paper(options):
+    extractor.run({"id": "a", "abstract": abstract(1)}, options)
+    assert methods(extractor.run({"id": "a", "abstract": abstract(2)}).records) == ["Net2"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"), [([{"gist": "It works."}], r"found: gist.*column="), ([3], "row 1.*not int")]
+)
+def test_rows_that_hold_no_abstracts_are_refused(options, rows, cause):
+    with pytest.raises(extractor.ExtractorError, match=cause):
+        extractor.extract(rows, options)

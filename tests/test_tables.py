@@ -12,6 +12,7 @@ from extractor import Filter
 from extractor.tables.aliases import Aliases
 from extractor.tables.names import BenchmarkNames, look_alikes
 from extractor.tables.table import Column, Table
+from extractor.tables.wording import bounded_figure
 from extractor.tables.writers.formats import write_table
 from tests.helpers import HOSTILE, papers, records, write, write_rows
 from tests.scripted import abstract, answer_to, asked, completion
@@ -54,8 +55,8 @@ def test_two_benchmarks(pair):
 
 def test_a_long_form_holds_within_its_own_abstract():
     names = BenchmarkNames([], Aliases())
-    assert names.of("Tide Set", "We use the Tide Set (TS).") == "TS"
-    assert names.of("Tide Set", "We use the Tide Set (Roe, 2020).") == "Tide Set"
+    assert names.of("Tide Set", "We use the Tide Set (TS).") == ["TS"]
+    assert names.of("Tide Set", "We use the Tide Set (Roe, 2020).") == ["Tide Set"]
 
 
 def test_look_alikes_are_only_suggested():
@@ -149,7 +150,7 @@ def test_text_stays_text(cli, server):
 def test_markdown_shows_what_was_written():
     from markdown_it import MarkdownIt
 
-    write_table(Table("t", [Column("a", "A")], [[HOSTILE]], brief=("a",)), "t.md", None, None)
+    write_table(Table("t", [Column("a", "A")], [[HOSTILE]], brief=("a",)), Path("t.md"), "md")
     tokens = MarkdownIt().enable("table").parse(Path("t.md").read_text(encoding="utf-8"))
     [cell] = [token for token in tokens if token.type == "inline"][-1].children
     assert (cell.type, cell.content) == ("text", HOSTILE.replace("\x08", " "))
@@ -161,7 +162,7 @@ def test_latex_compiles_whatever_the_text():
     rows = [[HOSTILE, " ".join(everything[n : n + 40])] for n in range(0, len(everything), 40)]
     rows += [["[x]", "*"], ["\nline\n\nline", None]]
     columns = [Column("a", "A_1"), Column("b", "B")]
-    write_table(Table("t", columns, rows, note="✓", brief=("a", "b")), "t.tex")
+    write_table(Table("t", columns, rows, brief=("a", "b")), Path("t.tex"), "tex")
     ran = subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], capture_output=True, check=False)
     assert ran.returncode == 0, ran.stdout[-800:]
 
@@ -187,3 +188,53 @@ def test_an_export_that_was_changed_is_backed_up_before_the_next(cli, server, na
     [backup] = Path("extracted/backups").iterdir()
     assert (backup.read_bytes(), backup.name in ran.err) == (b"my changes", True)
     assert Path(name).read_bytes() != b"my changes"
+
+
+def test_an_alias_of_two_names_counts_as_both_and_is_named(cli, started):
+    write("extracted/aliases.txt", "A = Bench0\nB = Bench0; Bench1")
+    assert "Bench0 counts as A and B" in cli.ok("run").err
+    counts = {row["Benchmark"]: row["Papers"] for row in extractor.table("benchmarks")}
+    assert (counts["A"], counts["B"]) == (1, 2)
+    assert extractor.table()[0]["Benchmarks"] == "A; B"
+
+
+def test_a_count_over_the_records_equals_the_tables(cli, server):
+    texts = ["On MS-COCO and COCO it works.", "On coco it gains 5%.", "On MS COCO it fails."]
+    tied = [{"figure": "5%", "metric": None, "benchmarks": ["coco"]}]
+    listed = [["MS-COCO", "COCO"], [], ["MS COCO"]]
+
+    def script(body):
+        names = listed[texts.index(asked(body))]
+        benchmarks = [{"name": name, "role": "used"} for name in names]
+        return completion(answer_to("") | {"benchmarks": benchmarks, "reported_scores": tied})
+
+    server.script = script
+    cli.ok("run", write("a.txt", "\n\n".join(texts)), *server.flags)
+    entries = [entry for record in records().values() for entry in record["benchmarks"]]
+    assert [entry["name"] for entry in entries] == ["MS-COCO", "coco", "MS COCO"]
+    assert [entry["merged_name"] for entry in entries] == ["COCO"] * 3
+    assert extractor.table("benchmarks")[0]["Papers"] == 3
+
+
+@pytest.mark.parametrize(
+    ("figure", "unit", "shown"),
+    [
+        ("3.1-point", "points", "3.1 points"),
+        ("7.1% points", "points", "7.1 points"),
+        ("2 percentage point", "points", "2 points"),
+        ("2 BLEU points", "points", "2 BLEU points"),
+        ("3-fold", "times", "3-fold"),
+    ],
+)
+def test_a_figure_reads_as_a_person_would_write_it(figure, unit, shown):
+    assert bounded_figure({"figure": figure, "value": 1, "unit": unit, "bound": "exact"}) == shown
+
+
+def test_no_paper_sends_commands_to_the_terminal(cli, server):
+    write_rows("a.jsonl", [{"title": "\x9b2J\x1b[2J", "abstract": "It \x9b2J works."}])
+    printed = cli.ok("read", "a.jsonl").out
+    assert json.loads(printed)["abstract"] == "It \x9b2J works."
+    printed += cli.ok("run", "a.jsonl", *server.flags).out
+    for form in ("csv", "jsonl", "md", "tex", "bib", "ris"):
+        printed += cli.ok("export", "-", "--format", form).out
+    assert not {"\x9b", "\x1b"} & set(printed)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import extractor
-from extractor.cli import flags
+from extractor.cli import export_flags, flags
 from extractor.errors import ExtractorError
 from extractor.options import DEFAULT_WORKSPACE, Options
 
@@ -138,28 +138,53 @@ def read(
 
 @app.command()
 def export(
-    file: Annotated[str, typer.Argument(help="A .xlsx, .csv, .jsonl, .md or .tex file, or -.")],
+    file: Annotated[
+        str, typer.Argument(help="A .xlsx, .csv, .jsonl, .md, .tex, .bib or .ris, or -.")
+    ],
     workspace: flags.Workspace = DEFAULT,
-    table: Annotated[str, typer.Option(help="papers, results, benchmarks or matrix.")] = "papers",
-    form: Annotated[str | None, typer.Option("--format", help="csv, jsonl, md or tex.")] = None,
-    columns: Annotated[str | None, typer.Option(help="These columns, with commas between.")] = None,
-    task: Annotated[str | None, typer.Option(help="Papers with these words in the task.")] = None,
-    benchmark: Annotated[str | None, typer.Option(help="Papers on this benchmark.")] = None,
-    collection: Annotated[str | None, typer.Option(help="Papers in this collection.")] = None,
-    since: Annotated[str | None, typer.Option(help="Papers added on or after this date.")] = None,
-    where: Annotated[list[str] | None, typer.Option(help="Papers with COLUMN=VALUE.")] = None,
+    table: export_flags.Table = "papers",
+    form: export_flags.Format = None,
+    columns: export_flags.Columns = None,
+    sort: export_flags.Sort = None,
+    group_by: export_flags.GroupBy = None,
+    task: export_flags.Task = None,
+    benchmark: export_flags.Benchmark = None,
+    collection: export_flags.Collection = None,
+    search: export_flags.Search = None,
+    since: export_flags.Since = None,
+    where: export_flags.Where = None,
+    no_findings: export_flags.NoFindings = False,
+    as_float: export_flags.Float = False,
+    caption: export_flags.Caption = None,
+    label: export_flags.Label = None,
+    cite: export_flags.Cite = False,
+    made_keys: export_flags.MadeKeys = False,
+    save: export_flags.Save = False,
 ) -> None:
-    """Write one table to a file; no model."""
-
+    """Write one table, or its references, to a file; no model."""
     wanted = extractor.Filter(
-        task=task, benchmark=benchmark, collection=collection, since=since, where=where or ()
+        task=task,
+        benchmark=benchmark,
+        collection=collection,
+        search=search,
+        since=since,
+        where=where,
+        findings=not no_findings,
     )
     extractor.export(
         file,
         table.lower(),
         wanted,
         columns=columns,
+        sort=",".join(sort) if sort else None,
+        group_by=group_by,
         format=form,
+        float=as_float,
+        caption=caption,
+        label=label,
+        cite=cite,
+        made_keys=made_keys,
+        save=save,
         workspace=workspace,
         listener=_terminal(),
     )
@@ -186,12 +211,11 @@ def show(
 
 @app.command()
 def forget(
-    names: Annotated[list[str], typer.Argument(help="Paper ids, files, folders or queries.")],
+    names: Annotated[list[str], typer.Argument(help="Paper ids, inputs or saved exports.")],
     workspace: flags.Workspace = DEFAULT,
     undo: Annotated[bool, typer.Option("--undo", help="Bring forgotten papers back.")] = False,
 ) -> None:
-    """Take papers or sources out of the tables."""
-
+    """Take papers or sources out of the tables, or drop a saved export."""
     extractor.forget(names, undo=undo, workspace=workspace, listener=_terminal())
 
 

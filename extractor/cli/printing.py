@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from extractor.api import preview
-from extractor.cli.terminal import Terminal, console, printable
+from extractor.cli.terminal import CONTROL_CHARACTERS, Terminal, console, printable
 from extractor.llm.money import Spend, dollars
 from extractor.options import Options
 from extractor.records.record import STATUSES, WAITING, Record
@@ -27,7 +27,8 @@ FAILURES_SHOWN = SAVES_SHOWN = 5
 
 
 def print_json(value: dict[str, Any]) -> None:
-    print(json.dumps(value, ensure_ascii=False))
+    line = json.dumps(value, ensure_ascii=False)
+    print(CONTROL_CHARACTERS.sub(lambda match: f"\\u{ord(match[0]):04x}", line))
 
 
 def print_result(result: "Result", options: Options, home: Path, is_refresh: bool = False) -> None:
@@ -101,6 +102,7 @@ def print_status(status: "Status") -> None:
     server = f" at {status.base_url}" if status.base_url else ""
     lines = [f"Model: {status.model or 'not chosen yet'}{server}"]
     lines += [f"Source: {source}" for source in status.sources]
+    lines += [f"Saved export: {file}" for file in status.exports]
     lines += [f"Batch under way: {batch}" for batch in status.batches]
     lines += [f"Forgotten: {name}" for name in status.forgotten]
     lines.append(f"Spent: {_spend(status.spend)}")

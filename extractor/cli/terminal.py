@@ -13,11 +13,12 @@ from extractor.llm.money import dollars
 from extractor.options import Listener
 
 SECONDS_BETWEEN_LOG_LINES = 30
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
     """Papers and servers must not be able to send commands to the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+    return CONTROL_CHARACTERS.sub(" ", text)
 
 
 def console(stderr: bool = False) -> Console:

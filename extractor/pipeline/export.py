@@ -1,34 +1,48 @@
-"""One table of a workspace to a file, without harming what is there."""
+"""The export command: one table to a file, now and perhaps after every run."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from extractor.errors import ExtractorError
-from extractor.files.stored import file_digest
 from extractor.options import Listener
-from extractor.tables.table import Table
-from extractor.tables.writers.formats import write_table
-from extractor.workspace.view import View
+from extractor.pipeline.inspect import viewed
+from extractor.tables.export import STDOUT, Export, Exported, write_export
+from extractor.workspace.exports import export_to_file
+from extractor.workspace.folder import Workspace
 
 
-def export(
-    view: View, table: Table, file: str, form: str | None, columns: str | None, listener: Listener
-) -> None:
-    if file == "-":
-        write_table(table, file, form, columns)
+def export(workspace: Workspace, wanted: Export, save: bool, listener: Listener) -> None:
+    wanted.chosen_format()
+    workspace.require()
+    if wanted.file == STDOUT:
+        if save:
+            raise ExtractorError("--save needs a file to write again.")
+        _report(write_export(wanted, viewed(workspace, listener).tables, None), listener)
         return
-    workspace, target = view.workspace, Path(file).resolve()
-    sources = {source for entry in view.contents.library.entries.values() for source in entry.seen}
-    if str(target) in sources or workspace.owns(target):
-        raise ExtractorError(
-            f"{file} is an input, or one of the workspace's own files. Use another name."
-        )
-    written = workspace.written()
-    if file_digest(target) not in (None, written.exports.get(str(target))):
-        listener.say(f"{file} is not as export left it; a copy is in {workspace.back_up(target)}.")
-    write_table(table, file, form, columns)
-    with suppress(OSError):  # a workspace that is only readable can still be exported
-        exports = written.exports | {str(target): file_digest(target)}
-        workspace.save_written(replace(written, exports=exports))
-    listener.say(f"Wrote {file}; rows: {len(table.rows):,}.")
+
+    name, wanted = wanted.file, replace(wanted, file=str(Path(wanted.file).resolve()))
+    with workspace.locked() if save else nullcontext():
+        view = viewed(workspace, listener)
+        done = export_to_file(view, wanted, listener)
+        with suppress(OSError):  # a workspace that is only readable can still be exported
+            workspace.save_written(view.written)
+        listener.say(f"Wrote {name}; rows: {done.rows:,}.")
+        _report(done, listener)
+
+        settings = view.contents.settings
+        saved = {export.file: export for export in settings.exports}
+        if save:
+            exports = list((saved | {wanted.file: wanted}).values())
+            view.contents.settings = replace(settings, exports=exports)
+            workspace.save(view.contents)
+            listener.say(f"Every run and refresh writes it again, until `extractor forget {name}`.")
+        elif wanted.file in saved:
+            listener.warn(f"The next run writes {name} as it was saved. Add --save to change that.")
+
+
+def _report(done: Exported, listener: Listener) -> None:
+    for notice in done.notices:
+        listener.say(notice)
+    for warning in done.warnings:
+        listener.warn(warning)

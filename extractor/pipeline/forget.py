@@ -27,6 +27,10 @@ def _forget_one(name: str, undo: bool, contents: Contents) -> str:
         return f"{'Brought back' if undo else 'Forgot'} {entry.paper.id}."
     if undo:
         raise ExtractorError(f"No paper '{name}'. A source comes back with `extractor run`.")
+    exports = [export for export in contents.settings.exports if export.file != source_name(name)]
+    if exports != contents.settings.exports:
+        contents.settings = replace(contents.settings, exports=exports)
+        return f"Forgot the saved export {name}. The file stays as it is."
     return _forget_source(name, contents)
 
 
@@ -35,7 +39,7 @@ def _forget_source(name: str, contents: Contents) -> str:
     known = {given.source for given in settings.inputs}
     known |= {seen for entry in library.entries.values() for seen in entry.seen}
     if not any(is_within(other, source) for other in known):
-        raise ExtractorError(f"No paper or source '{name}'. `extractor status` lists the sources.")
+        raise ExtractorError(f"No paper, source or saved export '{name}'. See `extractor status`.")
     inputs = [given for given in settings.inputs if not is_within(given.source, source)]
     forgotten = list(settings.forgotten_files)
     if any(is_within(source, given.source) for given in inputs):

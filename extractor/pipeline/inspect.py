@@ -34,6 +34,7 @@ class Status:
     model: str | None
     base_url: str | None
     sources: list[str]
+    exports: list[str]  # the files of those that are saved
     batches: list[str]
     forgotten: list[str]
     spend: Spend
@@ -64,6 +65,7 @@ def status(view: View) -> Status:
         model=contents.settings.model,
         base_url=contents.settings.base_url,
         sources=[shown(given.source) for given in contents.settings.inputs],
+        exports=[shown(export.file) for export in contents.settings.exports],
         batches=[entry.batch_id or entry.file_id for entry in contents.ledger.submissions],
         forgotten=[name for name, entry in contents.library.entries.items() if entry.forgotten],
         spend=contents.cache.spend,
@@ -92,7 +94,7 @@ def show(view: View, name: str) -> Shown:
         raise ExtractorError(
             f"{paper} is forgotten. Bring it back: extractor forget --undo {paper}"
         )
-    record = view.extracted.corrected(paper, view.corrections)
+    [record] = [record for record in view.tables.records if record["id"] == paper]
     [cells] = view.extracted.empty.of([record]).get(PAPERS).dicts()
     edits = [correction for correction in view.corrections.in_force(paper) if correction.is_a_value]
     return Shown(record, cells, edits)

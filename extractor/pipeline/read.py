@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
+from typing import cast
 
 from extractor.errors import ExtractorError
 from extractor.options import Listener
 from extractor.paper import Paper
-from extractor.sources.common import ARXIV, STDIN, Input, Notice
+from extractor.sources.common import ARXIV, ROWS, STDIN, Input, Notice
 from extractor.sources.inputs import read_input, shown
 from extractor.workspace.folder import Workspace
 from extractor.workspace.library import Library, is_within
@@ -35,22 +36,33 @@ def remembering(settings: Settings, inputs: list[Input]) -> Settings:
     return replace(settings, inputs=list(by_source.values()), forgotten_files=forgotten)
 
 
+def _source_of_a_row(given: Source) -> str | None:
+    """Only a row with an id can revise one from an earlier call."""
+    if isinstance(given, Paper):
+        return ROWS if given.id else STDIN
+    return None
+
+
 @dataclass
 class Reading:
     library: Library
-    forgotten_files: list[str]
+    passed_over: list[str]  # where a folder holds them: forgotten files, and our own exports
     listener: Listener
     problems: list[str] = field(default_factory=list)  # what could not be read
 
     def read(self, sources: Iterable[Source]) -> None:
-        for given in sources:
-            if isinstance(given, Paper):
-                self.library.merge(STDIN, [given])
-                continue
-            for file, papers in groupby(self._papers_in(given), key=lambda paper: paper.source):
-                is_forgotten = any(is_within(file, name) for name in self.forgotten_files)
-                if file == given.source or not is_forgotten:
-                    self.library.merge(file, papers)
+        for source, group in groupby(sources, key=_source_of_a_row):
+            if source:
+                self.library.merge(source, cast(Iterable[Paper], group))
+            else:
+                for given in cast(Iterable[Input], group):
+                    self._read_input(given)
+
+    def _read_input(self, given: Input) -> None:
+        for file, papers in groupby(self._papers_in(given), key=lambda paper: paper.source):
+            is_passed_over = any(is_within(file, name) for name in self.passed_over)
+            if file == given.source or not is_passed_over:
+                self.library.merge(file, papers)
 
     def read_again(self, inputs: list[Input]) -> None:
         """A remembered input that has gone must not stop the others."""

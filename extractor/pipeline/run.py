@@ -55,7 +55,8 @@ def run(
         job, chosen = configure(options, contents.settings)
         listener.say(f"Model: {job.endpoint.describe()}")
 
-        reading = Reading(contents.library, chosen.forgotten_files, listener)
+        passed_over = chosen.forgotten_files + workspace.written().unchanged_exports()
+        reading = Reading(contents.library, passed_over, listener)
         if sources is None:
             reading.read_again(chosen.inputs)
         else:

@@ -74,6 +74,7 @@ class Applier:
             return
         if key in DETAILS:
             cast(dict[str, Any], record)[key] = correction.value
+            record["key_is_made"] &= key != "citation_key"
         elif node := self.nodes.get(key):
             fields = self._fields(record)
             fields[node.name] = self._fitted(correction, node)

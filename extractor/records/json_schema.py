@@ -40,7 +40,7 @@ def _described(kind: Any) -> dict[str, Any]:
     """With its one nested type written in place, as a reference would lead nowhere."""
     described = TypeAdapter(kind).json_schema()
     for nested in described.pop("$defs", {}).values():
-        described["additionalProperties"] = nested
+        described["items" if "items" in described else "additionalProperties"] = nested
     return described
 
 

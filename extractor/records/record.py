@@ -9,7 +9,8 @@ from extractor.grounding.figures import Unit
 from extractor.paper import Cell
 
 RECORD_FORMAT = 1  # keys are only ever added, so programs that read records need no new number
-DETAILS = ("title", "authors", "year", "venue", "doi", "url", "collection")  # can be corrected
+# Those that can be corrected.
+DETAILS = ("title", "authors", "year", "venue", "doi", "url", "collection", "citation_key")
 WAITING = "waiting for its batch"  # as `error`
 
 Status = Literal["ok", "failed", "pending", "no_abstract"]
@@ -39,6 +40,12 @@ class RowNote(TypedDict):
     extra: dict[str, Cell]
 
 
+class UsedBenchmark(TypedDict):
+    name: str  # as the abstract, or a person, wrote it
+    merged_name: str  # as the tables have it
+    role: str
+
+
 class Record(TypedDict):
     """One line of records.jsonl. docs/workspace.md describes the keys."""
 
@@ -55,6 +62,7 @@ class Record(TypedDict):
     dropped: list[dict[str, str]]
     corrected: list[str]
     rows: dict[str, RowNote]
+    benchmarks: list[UsedBenchmark]  # one for each merged name
     authors: list[str]
     year: int | str | None  # text only where the user typed some
     venue: str
@@ -62,6 +70,8 @@ class Record(TypedDict):
     arxiv: str
     url: str
     collection: str
+    citation_key: str
+    key_is_made: bool  # by us, as the user has none for this paper
     source: str
     added: str
     new: bool

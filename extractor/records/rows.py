@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -103,6 +104,19 @@ def rows_of(record: Record, row_list: RowList) -> list[Row]:
         note = record["rows"][path]
         rows.append(Row(note["id"], name, item, note["at"], note["edited"], note["extra"]))
     return rows
+
+
+def keeping_rows(record: Record, row_list: RowList, ids: Collection[str]) -> Record:
+    """A copy for making tables from, without the other rows of that list."""
+    kept = record.copy()
+    kept["fields"] = fields = dict(record["fields"] or {})
+    kept["rows"] = dict(record["rows"])
+    rows = [row for row in rows_of(record, row_list) if row.id in ids]
+    for node in row_list.lists:
+        mine = [row for row in rows if row.field == node.name]
+        fields[node.name] = [row.item for row in mine]
+        kept["rows"] |= {f"{node.name}.{index}": row.note() for index, row in enumerate(mine)}
+    return kept
 
 
 def identified_rows(record: Record, row_list: RowList) -> list[Row]:

@@ -36,6 +36,7 @@ def read_bibtex(stream: IO[str]) -> Items:
                 f"line {number}",
                 {
                     "id": entry.key,
+                    "citation_key": entry.key,
                     "title": plain(fields.get("title", "")),
                     "abstract": fields.get("abstract"),
                     "authors": re.split("(?i) and ", plain(fields.get("author", ""))),

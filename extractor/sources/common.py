@@ -1,10 +1,12 @@
 """What every reader shares: the limits, the messages, and turning loose values into a Paper."""
 
 import html
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from extractor.errors import ExtractorError
@@ -15,6 +17,7 @@ MAX_RECORD_CHARACTERS = 32_000_000
 MAX_NESTING = 100
 STDIN = "-"
 ARXIV = "arxiv:"
+ROWS = "<rows>"  # the source of papers that a program hands over
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,15 @@ def clean(value: object) -> str:
     return " ".join(text.replace("\0", " ").split())
 
 
+def carried(cell: Any) -> Cell:
+    """A cell of one of the input's other columns."""
+    if isinstance(cell, int | float) and math.isfinite(cell):
+        return cell
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    return None if cell is None else str(cell).strip() or None
+
+
 def make_paper(
     place: str, values: Mapping[str, Any], extra: Mapping[str, Cell] | None = None
 ) -> Paper | Notice:
@@ -121,6 +133,7 @@ def make_paper(
         url=text["url"],
         collection=text["collection"],
         extra=dict(extra or {}),
+        citation_key=clean(values.get("citation_key")),
     )
     if not (paper.abstract or paper.title or paper.id or paper.doi or paper.arxiv):
         return Notice(f"{place}: no abstract, title or id")

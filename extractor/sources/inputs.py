@@ -12,7 +12,16 @@ from pathlib import Path
 from extractor.errors import ExtractorError
 from extractor.options import Options
 from extractor.paper import Paper, arxiv_id
-from extractor.sources.common import ARXIV, STDIN, Input, Items, NotAPaperListError, Notice, clean
+from extractor.sources.common import (
+    ARXIV,
+    ROWS,
+    STDIN,
+    Input,
+    Items,
+    NotAPaperListError,
+    Notice,
+    clean,
+)
 from extractor.sources.formats import read_file
 
 IDS_A_REQUEST = 200
@@ -20,7 +29,7 @@ IDS_A_REQUEST = 200
 
 def source_name(typed: str | Path) -> str:
     text = str(typed)
-    if text == STDIN:
+    if text in (STDIN, ROWS):
         return text
     if not os.path.exists(text):
         if text.lower().startswith(ARXIV):

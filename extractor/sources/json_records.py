@@ -110,6 +110,7 @@ def _paper(place: str, record: dict[str, Any], parts: dict[str, str]) -> Paper |
         return Notice(f"{place}: the abstract is not text")
     if isinstance(values.get("authors"), list):
         values["authors"] = list(map(_author, values["authors"]))
+    values["citation_key"] = record.get("citation-key") or record.get("citationKey")
     return make_paper(place, values)
 
 

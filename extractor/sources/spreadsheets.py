@@ -1,23 +1,20 @@
 """CSV, TSV and XLSX: a header row somewhere near the top, then a paper a row."""
 
 import csv
-import math
-import re
 import warnings
 import zipfile
 from collections import deque
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from itertools import chain, islice
 from typing import IO, Any
 
 from extractor.errors import ExtractorError
-from extractor.paper import Cell
 from extractor.sources.common import (
     MAX_RECORD_CHARACTERS,
     Items,
     NotAPaperListError,
     Notice,
+    carried,
     clean,
     header_key,
     make_paper,
@@ -179,7 +176,7 @@ def _read_rows(rows: Rows, column: str | None, sheet: str) -> Items:
         yield make_paper(
             place,
             {part: cells.get(index) for part, index in parts.items()},
-            {name: _carried(cells.get(index)) for index, name in extras.items()},
+            {name: carried(cells.get(index)) for index, name in extras.items()},
         )
 
 
@@ -189,11 +186,3 @@ def _extra_columns(header: Sequence[Any], used: set[int]) -> dict[int, str]:
         if index not in used and (name := clean(cell)):
             names[index] = f"{name} ({index + 1})" if name in names.values() else name
     return names
-
-
-def _carried(cell: Any) -> Cell:
-    if isinstance(cell, int | float) and math.isfinite(cell):
-        return cell
-    if isinstance(cell, datetime):
-        return re.sub(" 00:00:00$", "", cell.isoformat(" "))
-    return str(cell or "").strip() or None

@@ -13,8 +13,11 @@ from extractor.schema.tree import Schema
 from extractor.tables import survey
 from extractor.tables.aliases import Aliases
 from extractor.tables.lists import list_table, results_table
+from extractor.tables.matrix import matrix_table
+from extractor.tables.names import BenchmarkNames
 from extractor.tables.papers import PaperColumns
 from extractor.tables.table import Column, RowId, Table
+from extractor.tables.wording import Audience
 
 
 @dataclass
@@ -23,6 +26,9 @@ class Tables:
     schema: Schema
     aliases: Aliases
     from_inputs: frozenset[str] = frozenset()  # the names of the columns that inputs brought
+    audience: Audience = Audience.AUTHORS
+    # Those of the whole workspace, which a filter leaves as they are.
+    known_benchmarks: frozenset[str] = frozenset()
     _built: dict[str, Table] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -39,10 +45,16 @@ class Tables:
         return {row_list.table: row_list for row_list in row_lists(self.schema)}
 
     @cached_property
+    def benchmark_names(self) -> BenchmarkNames:
+        return BenchmarkNames(self.records if self.schema.has_paper_fields else [], self.aliases)
+
+    @cached_property
     def surveyed(self) -> list[survey.SurveyedPaper]:
         if not self.schema.has_paper_fields:
             return []
-        return survey.survey(self.records, self.row_lists[RESULTS], self.aliases)
+        return survey.survey(
+            self.records, self.row_lists[RESULTS], self.benchmark_names, self.audience
+        )
 
     @property
     def names(self) -> list[str]:
@@ -64,7 +76,7 @@ class Tables:
         if name in self.row_lists:
             return list_table(self.records, self.row_lists[name])
         if name == "matrix":
-            return survey.matrix_table(self.surveyed, len(self.records))
+            return matrix_table(self.surveyed, len(self.records), self.audience)
         return survey.benchmarks_table(self.surveyed)
 
     def of(self, records: list[Record]) -> "Tables":
@@ -84,7 +96,11 @@ class Extracted:
         return self.applier.corrected(self.records[paper], corrections.in_force(paper))
 
     def tables(self, corrections: Corrections) -> Tables:
-        return self.empty.of([self.corrected(paper, corrections) for paper in self.records])
+        tables = self.empty.of([self.corrected(paper, corrections) for paper in self.records])
+        for paper in tables.surveyed:  # a merged name depends on all the papers
+            paper.record["benchmarks"] = list(paper.benchmarks.values())
+        tables.known_benchmarks = frozenset(name for p in tables.surveyed for name in p.benchmarks)
+        return tables
 
     def cell(self, place: Place, corrections: Corrections) -> Cell:
         """What one cell shows; None if the tables do not have it."""

@@ -21,7 +21,7 @@ from extractor.tables.fields import (
     show_field,
 )
 from extractor.tables.papers import own_columns
-from extractor.tables.survey import LONGEST_LABEL, SurveyedPaper
+from extractor.tables.survey import LONGEST_LABEL, SurveyedPaper, reports_findings
 from extractor.tables.table import Column, Look, RowId, Table, rows_for
 from extractor.tables.wording import bounded_figure, shortened, title_of
 
@@ -108,7 +108,7 @@ def results_table(papers: list[SurveyedPaper]) -> Table:
             extra=figure.row.extra,
             label=paper.label,
             benchmarks=figure.benchmarks,
-            is_finding=paper.reports_findings,
+            is_finding=reports_findings(paper.record),
         )
         for paper in papers
         for figure in paper.figures

@@ -24,6 +24,7 @@ _WELL_KNOWN = {
 }
 _KNOWN = {name_key(a): name for name, others in _WELL_KNOWN.items() for a in (name, *others)}
 _WITH_BRACKETS = re.compile(r"(.+?) ?\(([^()]+)\)")
+_VERSION_OR_SIGN = re.compile(r"(?:v?[\d.]++[km]?|[+*])++$")
 MOST_SUGGESTIONS = 5
 
 
@@ -64,12 +65,15 @@ class BenchmarkNames:
             for key, counts in spellings.items()
         }
 
-    def of(self, name: str, abstract: str = "") -> str:
+    def of(self, name: str, abstract: str = "") -> list[str]:
+        """One name, unless the user's aliases split it."""
         short = short_form(name, abstract)
         key = name_key(short)
-        own = self.aliases.find("benchmarks", plain(name)) or self.aliases.find("benchmarks", short)
         usual = _KNOWN.get(key) or self.usual.setdefault(key, short)
-        return own or self.aliases.find("benchmarks", usual) or usual
+        for spelling in (plain(name), short, usual):
+            if own := self.aliases.find("benchmarks", spelling):
+                return own
+        return [usual]
 
 
 def look_alikes(names: list[str]) -> dict[str, list[str]]:
@@ -78,7 +82,7 @@ def look_alikes(names: list[str]) -> dict[str, list[str]]:
     clues = {}
     for name in names:
         key = name_key(name)
-        stem = re.sub(r"(?:v?[\d.]+[km]?|[+*])+$", "", key)
+        stem = _VERSION_OR_SIGN.sub("", key)
         typos = {key[:n] + key[n + 1 :] for n in range(2, len(key))} if len(key) > 8 else set()
         clues[name] = sorted({stem or key, key} | typos)
         for clue in clues[name]:

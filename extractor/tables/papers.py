@@ -7,6 +7,7 @@ from typing import Any
 
 from extractor.paper import Cell
 from extractor.records.apply import corrected_name
+from extractor.records.citations import is_a_citation_key
 from extractor.records.corrections import EXTRA, FIELD, PAPERS
 from extractor.records.record import Record
 from extractor.records.rows import FIGURE_TYPES
@@ -46,6 +47,12 @@ def _parse_year(cell: Cell) -> int | str | None:
     return int(text) if text.isdecimal() else text or None
 
 
+def _parse_key(cell: Cell) -> str:
+    if not is_a_citation_key(key := parse_text(cell)):
+        raise ValueError("a key is one word, with no comma, brace, quote or any of %#~\\")
+    return key
+
+
 def _detail(key: str, header: str, look: Look = Look.ONE_LINE) -> Column:
     return Column(key, header, lambda record: record[key] or None, parse_text, look=look)
 
@@ -54,6 +61,13 @@ ID = Column("id", "ID", lambda record: record["id"], look=Look.CODE)
 TITLE = Column("title", "Title", _title, parse_text, widest=42)
 STATUS = Column("status", "Status", _status)
 ABSTRACT = Column("abstract", "Abstract", lambda r: r["abstract"] or None, look=Look.ONE_LINE)
+CITATION_KEY = Column(
+    "citation_key",
+    "Citation key",
+    lambda record: record["citation_key"],
+    _parse_key,
+    look=Look.CODE,
+)
 _AFTER_THE_FIELDS = [
     Column(
         "authors",
@@ -75,6 +89,7 @@ _AFTER_THE_FIELDS = [
         look=Look.ONE_LINE,
     ),
     ABSTRACT,
+    CITATION_KEY,
 ]
 
 
@@ -164,9 +179,9 @@ class PaperColumns:
 
     def _benchmarks(self, entries: list[dict[str, str]]) -> str | None:
         names = (
-            self.aliases.shown("benchmarks", entry["name"])
-            + (INTRODUCED if entry["role"] == "introduced" else "")
+            name + (INTRODUCED if entry["role"] == "introduced" else "")
             for entry in entries
+            for name in self.aliases.all_for("benchmarks", entry["name"])
         )
         return "; ".join(dict.fromkeys(names)) or None
 

@@ -1,22 +1,20 @@
-"""The tables that compare papers: benchmarks and the matrix. Built-in fields only."""
+"""Papers with their benchmarks under merged names, and the table of those benchmarks."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import cast
 
 from extractor.grounding.sentences import without_lead_in
 from extractor.paper import Cell
-from extractor.records.record import Record, ReportedFigure
+from extractor.records.citations import surname
+from extractor.records.record import Record, ReportedFigure, UsedBenchmark
 from extractor.records.rows import FIGURE_TYPES, Row, RowList, rows_of
 from extractor.tables.aliases import Aliases
 from extractor.tables.names import BenchmarkNames, look_alikes
-from extractor.tables.table import Column, Look, RowId, Table
-from extractor.tables.wording import figure_with_metric, introduced, shortened, title_of
+from extractor.tables.table import Column, Look, Table
+from extractor.tables.wording import Audience, introduced, shortened, title_of
 
-MATRIX_COLUMNS = 20
-FEWEST_MATRIX_COLUMNS = 8
-LONGEST_LABEL = 70
-TICK = "✓"
+LONGEST_LABEL, LONGEST_PRINTED_LABEL = 70, 40
 
 
 @dataclass
@@ -33,56 +31,82 @@ class TiedFigure:
 class SurveyedPaper:
     record: Record
     label: str
-    roles: dict[str, str]  # by benchmark
+    mark: str  # follows the label where no column says that it was edited
+    benchmarks: dict[str, UsedBenchmark]  # by merged name
     figures: list[TiedFigure]
 
-    @property
-    def reports_findings(self) -> bool:
-        """Whether its figures may be about other people's models."""
-        return (self.record["fields"] or {}).get("kind") in ("benchmark", "analysis")
+
+def reports_findings(record: Record) -> bool:
+    """Whether its figures may be about other people's models."""
+    return (record["fields"] or {}).get("kind") in ("benchmark", "analysis")
 
 
-def survey(records: list[Record], results: RowList, aliases: Aliases) -> list[SurveyedPaper]:
-    names = BenchmarkNames(records, aliases)
+def survey(
+    records: list[Record], results: RowList, names: BenchmarkNames, audience: Audience
+) -> list[SurveyedPaper]:
     papers = []
     for record in records:
-        if not (fields := record["fields"]):
+        if not record["fields"]:
             continue
-        abstract = record["abstract"]
-        roles: dict[str, str] = {}
-        for entry in sorted(fields["benchmarks"], key=lambda entry: entry["role"] != "introduced"):
-            roles.setdefault(names.of(entry["name"], abstract), entry["role"] or "used")
-        figures = []
-        for row in rows_of(record, results):
-            tied = list(dict.fromkeys(names.of(name, abstract) for name in row.item["benchmarks"]))
-            if "benchmarks" in record["corrected"] and "benchmarks" not in row.edited:
-                tied = [name for name in tied if name in roles]  # the user's list beats the model
-            figures.append(TiedFigure(row, tied))
-        roles |= {name: "used" for f in figures for name in f.benchmarks if name not in roles}
-        papers.append(SurveyedPaper(record, _label(record, aliases), roles, figures))
+        benchmarks, figures = _merged(record, results, names)
+        label = _label(record, names.aliases, audience)
+        is_edited = not {"method_name", "benchmarks", *FIGURE_TYPES}.isdisjoint(record["corrected"])
+        mark = " (edited)" if is_edited and audience is Audience.AUTHORS else ""
+        papers.append(SurveyedPaper(record, label, mark, benchmarks, figures))
     return papers
 
 
-def _label(record: Record, aliases: Aliases) -> str:
-    """Its method, else the benchmark that it introduces, else the start of its title."""
+def _merged(
+    record: Record, results: RowList, names: BenchmarkNames
+) -> tuple[dict[str, UsedBenchmark], list[TiedFigure]]:
+    """The benchmarks that a paper lists, then those that only its figures name."""
+    benchmarks: dict[str, UsedBenchmark] = {}
+
+    def add(written: str, role: str) -> list[str]:
+        merged = names.of(written, record["abstract"])
+        for name in merged:
+            benchmarks.setdefault(name, UsedBenchmark(name=written, merged_name=name, role=role))
+        return merged
+
+    entries = (record["fields"] or {})["benchmarks"]
+    for entry in sorted(entries, key=lambda entry: entry["role"] != "introduced"):
+        add(entry["name"], entry["role"] or "used")
+
+    listed, figures = set(benchmarks), []
+    for row in rows_of(record, results):
+        written = row.item["benchmarks"]
+        if "benchmarks" in record["corrected"] and "benchmarks" not in row.edited:
+            # The user's list beats the model.
+            written = [name for name in written if listed >= {*names.of(name, record["abstract"])}]
+        tied = [merged for name in written for merged in add(name, "used")]
+        figures.append(TiedFigure(row, list(dict.fromkeys(tied))))
+    return benchmarks, figures
+
+
+def _label(record: Record, aliases: Aliases, audience: Audience) -> str:
+    """Its method, else the benchmark that it introduces, else its authors or title."""
     if method := (record["fields"] or {})["method_name"]:
         return aliases.shown("methods", str(method))
     if benchmarks := introduced(record):
         return benchmarks[0]
+    if audience is Audience.PRINT and record["authors"]:
+        first, *others = map(surname, record["authors"])
+        return f"{first} et al." if len(others) > 1 else " and ".join([first, *others])
     title = title_of(record) if record["title"] else without_lead_in(title_of(record))
-    return shortened(title, LONGEST_LABEL)
+    return shortened(title, LONGEST_PRINTED_LABEL if audience is Audience.PRINT else LONGEST_LABEL)
 
 
 def benchmarks_table(papers: list[SurveyedPaper]) -> Table:
     users: dict[str, list[SurveyedPaper]] = defaultdict(list)
     for paper in papers:
-        for name in paper.roles:
+        for name in paper.benchmarks:
             users[name].append(paper)
     names = sorted(users, key=lambda name: (-len(users[name]), name.casefold()))
     similar = look_alikes(names)
 
     def listed(name: str, role: str) -> str | None:
-        return "; ".join(_marked(p) for p in users[name] if p.roles[name] == role) or None
+        in_role = [paper for paper in users[name] if paper.benchmarks[name]["role"] == role]
+        return "; ".join(paper.label + paper.mark for paper in in_role) or None
 
     rows: list[list[Cell]] = [
         [
@@ -103,41 +127,3 @@ def benchmarks_table(papers: list[SurveyedPaper]) -> Table:
     ]
     others = [Column("similar", "Similar names"), Column("ids", "IDs", look=Look.ONE_LINE)]
     return Table("benchmarks", brief + others, rows, brief=tuple(column.key for column in brief))
-
-
-def matrix_table(papers: list[SurveyedPaper], total: int) -> Table:
-    counts = Counter(name for paper in papers for name in paper.roles)
-    tied = Counter(name for paper in papers for f in paper.figures for name in f.benchmarks)
-    ranked = sorted(counts, key=lambda name: (-counts[name], -tied[name], name.casefold()))
-    shared = sum(count > 1 for count in counts.values())
-    chosen = ranked[: min(MATRIX_COLUMNS, max(shared, FEWEST_MATRIX_COLUMNS))]
-    rows: list[list[Cell]] = [
-        [_marked(paper), *(_matrix_cell(paper, name) for name in chosen), paper.record["id"]]
-        for paper in papers
-        if not paper.roles.keys().isdisjoint(chosen)
-    ]
-    rows.sort(key=lambda row: [cell is None for cell in row])
-    brief = [Column("label", "Method")] + [
-        Column(f"benchmark.{name}", f"{name} (benchmark)" if name in ("Method", "ID") else name)
-        for name in chosen
-    ]
-    note = (
-        f"Shows {len(rows):,} of {total:,} papers: those on the {len(chosen)} most used of "
-        f"{len(counts):,} benchmarks. {TICK} means evaluated, with no figure tied to it."
-    )
-    columns = [*brief, Column("id", "ID", look=Look.CODE)]
-    ids = [RowId(str(row[-1])) for row in rows]
-    return Table("matrix", columns, rows, ids, note, tuple(column.key for column in brief))
-
-
-def _marked(paper: SurveyedPaper) -> str:
-    shown = {"method_name", "benchmarks", *FIGURE_TYPES}
-    return paper.label + (" (edited)" if shown & set(paper.record["corrected"]) else "")
-
-
-def _matrix_cell(paper: SurveyedPaper, name: str) -> str | None:
-    prefix = "finding: " if paper.reports_findings else ""
-    texts = [prefix + figure_with_metric(f.figure) for f in paper.figures if name in f.benchmarks]
-    if paper.roles.get(name) == "introduced":
-        texts.insert(0, "introduced")
-    return "\n".join(texts) or (TICK if name in paper.roles else None)

@@ -10,6 +10,7 @@ from extractor.errors import ExtractorError
 from extractor.paper import Cell
 
 LONGEST_CELL = 32_000  # Excel holds 32,767 UTF-16 units
+_ONE_FOR_EACH_ROW = ("rows", "ids", "groups", "citations")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -32,6 +33,7 @@ class Column:
     choices: tuple[str, ...] = ()
     look: Look = Look.WRAPPED
     widest: int = 30  # characters
+    subheader: str = ""  # in print: what all its figures measure
 
 
 class RowId(NamedTuple):
@@ -47,6 +49,9 @@ class Table:
     ids: list[RowId] = field(default_factory=list)  # for each row, if rows belong to papers
     note: str = ""
     brief: tuple[str, ...] = ()  # the keys of the columns that fit on a printed page
+    scope: str = ""  # the part of the note that says what is left out
+    groups: list[str] = field(default_factory=list)  # for each row, the heading that it is under
+    citations: list[str] = field(default_factory=list)  # for each row, the key to cite
 
     @property
     def headers(self) -> list[str]:
@@ -65,18 +70,31 @@ class Table:
         columns = [self.columns[place] for place in places]
         return replace(self, columns=columns, rows=[[row[n] for n in places] for row in self.rows])
 
+    def with_rows(self, places: list[int]) -> "Table":
+        def chosen(items: list[Any]) -> list[Any]:
+            return [items[place] for place in places] if items else []
+
+        lists = {name: chosen(getattr(self, name)) for name in _ONE_FOR_EACH_ROW}
+        return replace(self, **lists)  # type: ignore[arg-type]
+
 
 def rows_for(subjects: list[Any], columns: list[Column]) -> list[list[Cell]]:
     shows = [column.show for column in columns]
     return [[show(subject) for show in shows] for subject in subjects]
 
 
-def find_column(name: str, columns: list[Column]) -> Column:
+def column_named(name: str, columns: list[Column]) -> Column | None:
+    """In any case, but the same case wins."""
     found = [column for column in columns if column.header.casefold() == name.strip().casefold()]
-    if not found:
-        headers = ", ".join(column.header for column in columns)
-        raise ExtractorError(f"No column '{name}'. There are: {headers}.")
-    return next((column for column in found if column.header == name), found[0])
+    found.sort(key=lambda column: column.header != name.strip())
+    return found[0] if found else None
+
+
+def find_column(name: str, columns: list[Column]) -> Column:
+    if column := column_named(name, columns):
+        return column
+    headers = ", ".join(dict.fromkeys(column.header for column in columns))
+    raise ExtractorError(f"No column '{name.strip()}'. There are: {headers}.")
 
 
 def fit_for_cell(text: str) -> str:

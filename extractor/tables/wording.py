@@ -1,6 +1,8 @@
 """How figures and papers read in a cell."""
 
+import re
 from collections.abc import Mapping
+from enum import Enum, auto
 from typing import Any
 
 from extractor.grounding.sentences import proposal
@@ -9,12 +11,31 @@ from extractor.records.record import Record, ReportedFigure
 from extractor.records.row_edits import UNIT_SIGNS
 
 BOUNDS = {"up_to": "up to", "at_least": "at least", "below": "below", "about": "about"}
+# As in "a 3.1-point gain" and "7.1% points", which read badly before "better".
+_UNIT_AS_AN_ADJECTIVE = re.compile(
+    r"(?<=\d)(?:-(?!fold)[a-z -]+|(?: ?%[ -]?p[a-z.]*| [a-z -]*point))$"
+)
+_ANY_UNIT = re.compile(
+    r"(?<=\d) ?(?:%|per ?cent|[xX×]|-?fold|times|(?:percentage )?points|pts?|p\.?p\.?)$"
+)
+_RANGE_DASH = re.compile(r"(?<=[\d%×x]) ?[-~] ?(?=\d)")
+_BOUND_SIGNS = {"at_least": "≥", "below": "<", "about": "≈"}
+_SAY_BETTER = ("faster", "speedup", "speed-up")
+_EMPTY_METRICS = ("gain", "gains", "improvement", "improvements", "performance", "score")
+
+
+class Audience(Enum):
+    AUTHORS = auto()  # they see what was edited
+    READERS = auto()
+    PRINT = auto()  # for readers too, but with little room
 
 
 def bounded_figure(result: Mapping[str, Any], key: str = "figure") -> str:
     if result.get("value") is None:  # typed by the user
         return str(result[key])
     figure = plain(result[key])
+    if result["unit"] in UNIT_SIGNS:
+        figure = _UNIT_AS_AN_ADJECTIVE.sub(UNIT_SIGNS[result["unit"]], figure)
     # The unit of "2.1, 3.4 and 5 points" stands only at the end of the list.
     if figure[-1].isdigit() and not figure.startswith(("×", "x")):
         figure += UNIT_SIGNS.get(result["unit"], "")
@@ -24,9 +45,27 @@ def bounded_figure(result: Mapping[str, Any], key: str = "figure") -> str:
 def figure_with_metric(result: ReportedFigure) -> str:
     """A gain says "better" or "worse", so it reads as neither a score nor an increase."""
     metric, direction = plain(result.get("metric") or ""), result.get("direction")
-    if direction == "better" and metric.startswith(("faster", "speedup", "speed-up")):
+    if direction == "better" and metric.startswith(_SAY_BETTER):
         return f"{bounded_figure(result)} {metric}"  # which says it already
     return " ".join(filter(None, [bounded_figure(result), direction, metric and f"({metric})"]))
+
+
+def figure_in_print(result: ReportedFigure, heading_has_metric: bool) -> str:
+    """With one way to write each unit, and without a metric that says nothing."""
+    figure = bounded_figure(result)
+    if result["value"] is not None and result["unit"] in UNIT_SIGNS:
+        figure = _ANY_UNIT.sub(UNIT_SIGNS[result["unit"] or ""], figure)
+    figure = _RANGE_DASH.sub("–", figure)
+    if sign := _BOUND_SIGNS.get(result["bound"] or ""):
+        figure = figure.replace(f"{BOUNDS[result['bound'] or '']} ", sign, 1)
+    metric, direction = plain(result["metric"] or ""), result.get("direction")
+    if direction == "better" and metric.lower().startswith(_SAY_BETTER):
+        return figure if heading_has_metric else f"{figure} {metric}"
+    if heading_has_metric or metric.lower() in _EMPTY_METRICS:
+        metric = ""
+    if direction:
+        return f"{figure} {direction}" + (metric and f" ({metric})")
+    return f"{figure} {metric}".strip()
 
 
 def figure_in_full(result: ReportedFigure) -> str:

@@ -1,6 +1,7 @@
 """From the library and the answers to records, before any correction."""
 
 from extractor.grounding import Grounded, ground
+from extractor.records.citations import citation_keys
 from extractor.records.record import RECORD_FORMAT, WAITING, Record, Status
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import Schema
@@ -13,13 +14,14 @@ def extracted_records(contents: Contents, schema: Schema) -> list[Record]:
     entries, answers, settings = contents.library.shown(), contents.answers(), contents.settings
     prompt = system_prompt(schema, settings.prompt)
     latest_round = max((entry.round for entry in entries), default=0)
+    keys = citation_keys(entry.paper for entry in contents.library.entries.values())
     records = []
     for entry in entries:
         standing = answers.standing(entry, settings.digest, schema)
         answer = standing.shown.answer if standing.shown else None
         grounded = None if answer is None else ground(answer, entry.paper.abstract, schema, prompt)
         is_new = entry.round == latest_round and latest_round > 1
-        records.append(_record(entry, standing, grounded, is_new))
+        records.append(_record(entry, standing, grounded, is_new, keys[entry.paper.id]))
     return records
 
 
@@ -37,7 +39,9 @@ def _error(standing: Standing) -> str | None:
     return standing.attempt.error if standing.attempt else None
 
 
-def _record(entry: Entry, standing: Standing, grounded: Grounded | None, is_new: bool) -> Record:
+def _record(
+    entry: Entry, standing: Standing, grounded: Grounded | None, is_new: bool, citation_key: str
+) -> Record:
     paper, shown = entry.paper, standing.shown
     return Record(
         format=RECORD_FORMAT,
@@ -53,6 +57,7 @@ def _record(entry: Entry, standing: Standing, grounded: Grounded | None, is_new:
         dropped=grounded.dropped if grounded else [],
         corrected=[],
         rows={},
+        benchmarks=[],
         authors=paper.authors,
         year=paper.year,
         venue=paper.venue,
@@ -60,6 +65,8 @@ def _record(entry: Entry, standing: Standing, grounded: Grounded | None, is_new:
         arxiv=paper.arxiv,
         url=paper.url,
         collection=paper.collection,
+        citation_key=citation_key,
+        key_is_made=citation_key != paper.citation_key,
         source=paper.source,
         added=entry.added,
         new=is_new,

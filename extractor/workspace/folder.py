@@ -41,6 +41,9 @@ class Written:
     is_theirs: bool = False  # whether a person has ever saved the workbook
     exports: dict[str, str | None] = field(default_factory=dict)  # by path
 
+    def unchanged_exports(self) -> list[str]:
+        return [path for path, digest in self.exports.items() if file_digest(Path(path)) == digest]
+
 
 @dataclass
 class Contents:

@@ -13,7 +13,17 @@ from extractor.paper import Paper, digest
 from extractor.sources.common import STDIN
 from extractor.workspace.identity import Vanished, names_of, shared_dois
 
-_DETAILS = ("title", "authors", "year", "venue", "doi", "arxiv", "url", "collection")
+_DETAILS = (
+    "title",
+    "authors",
+    "year",
+    "venue",
+    "doi",
+    "arxiv",
+    "url",
+    "collection",
+    "citation_key",
+)
 
 
 class Sighting(NamedTuple):
@@ -47,7 +57,11 @@ def _entry_from(line: dict[str, Any]) -> Entry:
     """A line holds the paper's keys and the entry's side by side."""
     if not line.keys() >= {"id", "abstract", "seen"}:
         raise ValueError("a key is missing")
-    return typed(line | {"paper": line}, Entry)
+    entry = typed(line | {"paper": line}, Entry)
+    if "citation_key" not in line:  # format 1
+        keys = (seen.id for source, seen in entry.seen.items() if source.lower().endswith(".bib"))
+        entry.paper.citation_key = next(keys, "")
+    return entry
 
 
 def _line_for(entry: Entry) -> dict[str, Any]:
@@ -167,6 +181,9 @@ class Library:
             stored.abstract, entry.fingerprint = paper.abstract, fingerprint
             if entry.round != self._round:
                 self.changes.revised.append(stored.id)
+        gave_the_key = source in entry.seen and entry.seen[source].id == stored.citation_key
+        if paper.citation_key and (gave_the_key or not stored.citation_key):
+            stored.citation_key = paper.citation_key
         entry.seen[source] = Sighting(paper.id, fingerprint)
         if stored.source not in entry.seen:
             stored.source = source

@@ -16,6 +16,7 @@ from extractor.tables.aliases import TEMPLATE
 from extractor.tables.conflicts import HOW_TO_SETTLE, described
 from extractor.tables.writers.formats import write_table
 from extractor.tables.writers.report import report_html
+from extractor.workspace.exports import write_saved_exports
 from extractor.workspace.folder import Contents, Workspace
 from extractor.workspace.view import View
 
@@ -36,7 +37,7 @@ def publish(workspace: Workspace, contents: Contents, listener: Listener) -> Pub
     if not workspace.has_tables:
         return Published(View(workspace, contents).tables.records, [])
     state = workspace.written().state
-    if state and state == _state(workspace):
+    if state and state == _state(workspace, contents):
         return Published(_records_as_written(workspace, contents), [])
     return write_files(view_to_write(workspace, contents), listener)
 
@@ -61,7 +62,8 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
 
     problems = []
     try:
-        write_table(tables.get(PAPERS), workspace.csv)
+        with replacing(workspace.csv) as part:
+            write_table(tables.get(PAPERS), part, "csv")
     except PermissionError:
         problems.append(f"{workspace.csv} was left alone: close it, and run again.")
     try:
@@ -77,7 +79,11 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
             f"{workspace.workbook} was left alone: {cause}. All answers are saved, "
             "and `extractor run` then updates it."
         )
-    workspace.save_written(replace(view.written, state=None if problems else _state(workspace)))
+    problems += write_saved_exports(view, listener)
+    state = None if problems else _state(workspace, view.contents)
+    workspace.save_written(replace(view.written, state=state))
+    for split in tables.aliases.splits():
+        listener.say(f"{workspace.aliases.name}: {split}.")
     for problem in problems:
         listener.warn(problem)
     _report_conflicts(view, listener)
@@ -116,13 +122,14 @@ def _records_as_written(workspace: Workspace, contents: Contents) -> list[Record
     return records
 
 
-def _state(workspace: Workspace) -> str | None:
+def _state(workspace: Workspace, contents: Contents) -> str | None:
     """Changes with any file that goes into the tables or comes out, and with our own code."""
     stored = [workspace.path / name for name in workspace.OWN_FILES]
+    stored += [Path(export.file) for export in contents.settings.exports]
     code = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix in _CODE_ENDINGS)
     try:
         return digest(str([file_digest(path) for path in stored + code]))
-    except PermissionError:  # on Windows, a table that is open
+    except OSError:  # as on Windows, for a table that is open
         return None
 
 

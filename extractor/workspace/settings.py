@@ -10,6 +10,7 @@ from typing import Any
 from extractor.schema.from_yaml import schema_from_definition
 from extractor.schema.tree import PAPER, Schema
 from extractor.sources.common import Input
+from extractor.tables.export import Export
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Settings:
     home: str | None = None  # the folder that held the workspace then
     inputs: list[Input] = field(default_factory=list)
     forgotten_files: list[str] = field(default_factory=list)
+    exports: list[Export] = field(default_factory=list)  # to be written after every run
 
     def loaded_schema(self) -> Schema:
         return schema_from_definition(self.schema) if self.schema else PAPER
@@ -37,9 +39,15 @@ class Settings:
             self,
             inputs=[replace(given, source=rename(given.source)) for given in self.inputs],
             forgotten_files=list(map(rename, self.forgotten_files)),
+            exports=[replace(e, file=_in_moved_folder(e.file, rename)) for e in self.exports],
             schema_file=self.schema_file and rename(self.schema_file),
             prompt_file=self.prompt_file and rename(self.prompt_file),
         )
+
+
+def _in_moved_folder(file: str, rename: Callable[[str], str]) -> str:
+    """A copy of a project must not write into the original, even if it lacks the file itself."""
+    return os.path.join(rename(os.path.dirname(file)), os.path.basename(file))
 
 
 def after_a_move(old_home: str, new_home: str) -> Callable[[str], str]:

@@ -1,58 +1,50 @@
 """One table, to a file or to standard output."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from extractor.errors import ExtractorError
-from extractor.files.stored import replacing
-from extractor.tables.table import Table, find_column
-from extractor.tables.writers import text as text_formats
+from extractor.tables.table import Table
+from extractor.tables.wording import Audience
+from extractor.tables.writers import latex, latex_float, text
+from extractor.tables.writers.latex_text import Caption
 
-FORMATS = {"xlsx": "xlsx", "csv": "csv", "jsonl": "jsonl", "md": "md", "tex": "tex"}
-FORMATS |= {"markdown": "md", "latex": "tex"}
+AUDIENCES = dict.fromkeys(("xlsx", "csv", "jsonl"), Audience.AUTHORS)
+AUDIENCES |= {"md": Audience.READERS, "tex": Audience.PRINT}
+_TEXT_WRITERS = {"csv": text.write_csv, "jsonl": text.write_jsonl, "md": text.write_markdown}
+
+
+@contextmanager
+def opened(target: Path | None, encoding: str) -> Iterator[IO[str]]:
+    if target is None:
+        yield sys.stdout
+        return
+    with target.open("w", encoding=encoding, newline="") as file:
+        yield file
 
 
 def write_table(
-    table: Table, target: str | Path, form: str | None = None, columns: str | None = None
-) -> None:
-    chosen = FORMATS.get((form or Path(target).suffix).lower().lstrip("."))
-    if not chosen or (chosen == "xlsx" and target == "-"):
-        raise ExtractorError(
-            "Name a file that ends in .xlsx, .csv, .jsonl, .md or .tex, "
-            "or use - with --format csv, jsonl, md or tex."
-        )
-    if columns:
-        table = table.only([find_column(name, table.columns).key for name in columns.split(",")])
-    elif chosen in ("md", "tex"):
-        table = table.only([name for name in table.brief if _says_something(table, name)])
-    if target == "-":
-        _writer(chosen)(table, sys.stdout)
-        return
-    with replacing(Path(target)) as part:
-        if chosen == "xlsx":
-            from extractor.tables.writers.xlsx import add_sheet, new_workbook
+    table: Table,
+    target: Path | None,
+    form: str,
+    caption: Caption | None = None,
+    is_a_float: bool = False,
+) -> list[str]:
+    """Returns warnings."""
+    if form == "xlsx":
+        from extractor.tables.writers.xlsx import add_sheet, new_workbook
 
-            add_sheet(book := new_workbook(), table)
-            book.save(part)
+        add_sheet(book := new_workbook(), table)
+        book.save(target)
+        return []
+    # Excel takes a CSV file for UTF-8 only if it starts with the mark.
+    with opened(target, "utf-8-sig" if form == "csv" else "utf-8") as file:
+        if form != "tex":
+            _TEXT_WRITERS[form](table, file)
+        elif caption and is_a_float:
+            return latex_float.write_float(table, caption, file)
         else:
-            # Excel takes a CSV file for UTF-8 only if it starts with the mark.
-            with part.open(
-                "w", encoding="utf-8-sig" if chosen == "csv" else "utf-8", newline=""
-            ) as f:
-                _writer(chosen)(table, f)
-
-
-def _says_something(table: Table, key: str) -> bool:
-    dull = {"status": "ok", "edited": None}
-    return key not in dull or any(cell != dull[key] for cell in table.cells(key))
-
-
-def _writer(form: str) -> Callable[[Table, IO[str]], None]:
-    if form == "tex":
-        from extractor.tables.writers.latex import write_latex
-
-        return write_latex
-    writers = {"csv": text_formats.write_csv, "jsonl": text_formats.write_jsonl}
-    return writers.get(form, text_formats.write_markdown)
+            latex.write_document(table, caption, file)
+    return []

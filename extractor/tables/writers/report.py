@@ -6,7 +6,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from extractor.records.corrections import EXTRA
 from extractor.records.record import Record
+from extractor.records.rows import RESULTS
 from extractor.tables.catalogue import Tables
 from extractor.tables.papers import ABSTRACT
 
@@ -16,7 +18,7 @@ CHART_BARS = 12
 
 def report_html(tables: Tables) -> str:
     papers = tables.get("papers")
-    benchmarks = {paper.record["id"]: list(paper.roles) for paper in tables.surveyed}
+    benchmarks = {paper.record["id"]: list(paper.benchmarks) for paper in tables.surveyed}
     counts = Counter(name for names in benchmarks.values() for name in names)
     hidden = papers.columns.index(ABSTRACT)
     matrix = tables.get("matrix") if tables.schema.has_paper_fields else None
@@ -38,6 +40,7 @@ def report_html(tables: Tables) -> str:
         "benchmarks": counts.most_common(),
         "bars": CHART_BARS,
         "matrix": matrix and {"columns": matrix.headers, "rows": matrix.rows, "note": matrix.note},
+        "results": _results(tables) if matrix else None,
     }
     # With no "<" left, nothing in the data can end its script element.
     embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
@@ -45,6 +48,13 @@ def report_html(tables: Tables) -> str:
     page = page.replace("/*STYLE*/", (_FOLDER / "report.css").read_text(encoding="utf-8"))
     page = page.replace("/*SCRIPT*/", (_FOLDER / "report.js").read_text(encoding="utf-8"))
     return page.replace("/*DATA*/", embedded)
+
+
+def _results(tables: Tables) -> dict[str, Any]:
+    results = tables.get(RESULTS)
+    own = [column.key for column in results.columns if column.key.startswith(EXTRA)]
+    results = results.only([*results.brief, *own, "sentence"])
+    return {"columns": results.headers, "rows": results.rows, "note": results.note}
 
 
 def _pieces(record: Record) -> list[Any]:

@@ -8,13 +8,21 @@ from typing import IO
 from extractor.paper import Cell
 from extractor.tables.table import Table, fit_for_cell
 
+_TERMINAL_COMMANDS = re.compile(r"[\x7f-\x9f]")
+_CITED = ("label", "fields.method_name", "title", "paper.title")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$]|^[#+=-]")
 
 
 def as_text(cell: Cell) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if cell is None else fit_for_cell(str(cell))
+    return "" if cell is None else _TERMINAL_COMMANDS.sub(" ", fit_for_cell(str(cell)))
+
+
+def cited_column(table: Table) -> int:
+    """Where a citation goes: after the method, else after the title, else in the first column."""
+    keys = [column.key for column in table.columns]
+    return next((keys.index(key) for key in _CITED if key in keys), 0)
 
 
 def write_csv(table: Table, file: IO[str]) -> None:
@@ -39,6 +47,15 @@ def write_markdown(table: Table, file: IO[str]) -> None:
 
     file.write(f"| {' | '.join(map(escaped, table.headers))} |\n")
     file.write("|" + " --- |" * len(table.headers) + "\n")
-    file.writelines(f"| {' | '.join(map(escaped, row))} |\n" for row in table.rows)
+    heading, cited = None, cited_column(table)
+    for place, row in enumerate(table.rows):
+        if table.groups and table.groups[place] != heading:
+            heading = table.groups[place]
+            file.write(f"| **{escaped(heading)}** |{' |' * (len(row) - 1)}\n")
+        cells = list(map(escaped, row))
+        if table.citations:  # as Pandoc reads them
+            key = table.citations[place].replace("|", "\\|").replace("<", "&lt;")
+            cells[cited] = f"{cells[cited]} [@{key}]".strip()
+        file.write(f"| {' | '.join(cells)} |\n")
     if table.note:
         file.write(f"\n{escaped(table.note)}\n")

@@ -101,6 +101,7 @@ function show(view) {
     button.ariaPressed = String(button.dataset.view === view);
     $(`#${button.dataset.view}`).hidden = button.dataset.view !== view;
   }
+  if (view === "results" && !$("#result-table th")) drawResults();
   if (view === "matrix" && !$("#matrix-table th")) drawMatrix();
 }
 
@@ -117,6 +118,24 @@ function drawChart() {
     $("#chart").append(element("button", { className: "bar", onclick },
       element("span", {}, name), element("span", {}, bar, String(papers))));
   }
+}
+
+function drawResults() {
+  const { columns, rows, note } = data.results;
+  const texts = rows.map((row) => row.join(" ").toLowerCase());
+  const resultRow = (row) => element("tr", {}, ...row.map((value) => element("td", {}, ...lines(value))));
+  const draw = (most) => {
+    const words = $("#result-search").value.toLowerCase().split(/\s+/);
+    const found = rows.filter((_, index) => words.every((word) => texts[index].includes(word)));
+    $("#result-table tbody").replaceChildren(...found.slice(0, most).map(resultRow));
+    $("#result-count").textContent = `${found.length.toLocaleString("en")} of ${count(rows.length, "figure")}`;
+    $("#more-results").hidden = most >= found.length;
+    $("#more-results").onclick = () => draw(most + PAGE);
+  };
+  $("#result-note").textContent = note;
+  $("#result-table thead").append(headerRow(columns));
+  $("#result-search").oninput = () => draw(PAGE);
+  draw(PAGE);
 }
 
 function drawMatrix() {
