@@ -3,6 +3,7 @@
 import asyncio
 import re
 import shlex
+import shutil
 
 import pytest
 import typer
@@ -46,6 +47,9 @@ def test_the_commands_on_a_page_run(cli, as_in_the_manual, page):
     assert cli("run", "library.bib").code == 0
     with editing() as table:
         table["roe2026", "Method"] = "Mine"
+        table["roe2026", "Family"] = "Agents"
+    for name in ("ann.xlsx", "ben.xlsx"):
+        shutil.copy("extracted/papers.xlsx", name)
     for line in (line for line in lines if line.startswith("extractor ")):
         name, *arguments = shlex.split(line, comments=True)[1:]
         COMMANDS[name].make_context(name, list(arguments))
@@ -94,5 +98,6 @@ def test_links_lead_somewhere_and_every_page_is_listed(page):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in path.read_text("utf-8").lower(), anchor
+            headings = re.findall(r"^#+ (.+)", path.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [heading.replace(" ", "-") for heading in headings]
     assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text(encoding="utf-8")
