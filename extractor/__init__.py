@@ -10,6 +10,8 @@ __version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from extractor.api import (
+        add_column,
+        changes,
         evaluate,
         export,
         extract,
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
         merge,
         read,
         refresh,
+        remove_column,
         run,
         show,
         status,
@@ -43,6 +46,8 @@ __all__ = [
     "Phrase",
     "Record",
     "Result",
+    "add_column",
+    "changes",
     "evaluate",
     "export",
     "extract",
@@ -52,6 +57,7 @@ __all__ = [
     "merge",
     "read",
     "refresh",
+    "remove_column",
     "run",
     "show",
     "status",

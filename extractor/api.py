@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from extractor.errors import ExtractorError, StoppedError
 from extractor.options import DEFAULT_WORKSPACE, Listener, Options
 from extractor.paper import Cell, Paper
+from extractor.pipeline import columns as added_columns
 from extractor.pipeline import edit, inspect
 from extractor.pipeline import export as exporting
 from extractor.pipeline import forget as forgetting
@@ -19,6 +20,7 @@ from extractor.pipeline.inspect import Shown, Status
 from extractor.pipeline.read import Source
 from extractor.pipeline.run import Result
 from extractor.records.record import Record
+from extractor.schema.added import Wording
 from extractor.sources.common import Notice
 from extractor.sources.inputs import parse_inputs, read_input
 from extractor.sources.rows import as_paper, check_has_abstracts, rows_in
@@ -26,6 +28,7 @@ from extractor.tables.export import Export, why_empty
 from extractor.tables.select import Filter, OneOrMore, filtered
 from extractor.tables.shape import Shape, shaped
 from extractor.tables.table import Table
+from extractor.workspace.changed_cells import ChangedCell, load_changes
 from extractor.workspace.folder import Workspace
 from extractor.workspace.view import View
 
@@ -103,6 +106,39 @@ def refresh(
         return pipeline.run(
             Workspace(workspace), None, options or Options(), listener or Listener()
         )
+
+
+def add_column(
+    name: str,
+    description: str | None = None,
+    options: Options | None = None,
+    *,
+    type: str | None = None,
+    choices: OneOrMore = None,
+    many: bool | None = None,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    listener: Listener | None = None,
+) -> Result:
+    """`extractor add-column`: `choices` is its `--options`. What is not given stays as it was."""
+    wording = Wording(description, type, choices, many)
+    with _stopping_as_ctrl_c_does():
+        return added_columns.add_column(
+            Workspace(workspace), name, wording, options or Options(), listener or Listener()
+        )
+
+
+def remove_column(
+    name: str, *, workspace: PathLike = DEFAULT_WORKSPACE, listener: Listener | None = None
+) -> None:
+    """`extractor remove-column`."""
+    added_columns.remove_column(Workspace(workspace), name, listener or Listener())
+
+
+def changes(workspace: PathLike = DEFAULT_WORKSPACE, *, all: bool = False) -> list[ChangedCell]:
+    """`extractor changes`: the cells that new answers changed, in the latest run that did."""
+    Workspace(workspace).require()
+    log = load_changes(Workspace(workspace))
+    return [change for change in log if all or change.run == log[-1].run]
 
 
 def read(
@@ -191,9 +227,11 @@ def show(
     return inspect.show(_viewed(workspace, listener), paper)
 
 
-def preview(records: list[Record], *, workspace: PathLike = DEFAULT_WORKSPACE) -> Table:
+def preview(
+    records: list[Record], column: str | None = None, *, workspace: PathLike = DEFAULT_WORKSPACE
+) -> Table:
     """A few columns of the records that a run returned, for a terminal."""
-    return inspect.preview(records, Workspace(workspace))
+    return inspect.preview(records, Workspace(workspace), column)
 
 
 def forget(

@@ -19,3 +19,16 @@ fields:
       figure: {type: figure, description: The number with its unit}
       outcome: {type: phrase, description: What was measured}
       group: {type: name, description: The group in which it was measured}
+added:
+  effects:
+    many: true
+    description: Each estimate of an effect that compares two groups
+    fields:
+      estimate: {type: figure, description: "The point estimate, such as 0.72"}
+      measure:
+        type: choice
+        options: [hazard ratio, risk ratio, odds ratio, risk difference, mean difference, other]
+        description: The effect measure
+      interval: {type: name, description: "The two ends of its confidence interval, as written"}
+      level: {type: number, description: "The confidence level in percent, such as 95"}
+      outcome: {type: phrase, description: What was measured}

@@ -57,6 +57,11 @@ def completion(content, finish="stop", tokens=(1000, 200), **message):
     }
 
 
+def fields_in(body):
+    """The names of those that a request asks for."""
+    return re.findall(r"^- (\w+) \(", str(body["messages"][0]["content"]), re.MULTILINE)
+
+
 def good(body):
     answer = answer_to(asked(body))
     if "tools" not in body:

@@ -7,8 +7,9 @@ from aiohttp import web
 from openai.types import Batch, FileObject
 from openai.types.chat import ChatCompletion
 
+import extractor
 from tests.helpers import papers, read_rows, records, spawn, statuses, write
-from tests.scripted import DROP, Server, asked, completion, error, good
+from tests.scripted import DROP, MODEL, Server, answer_to, asked, completion, error, good
 
 
 class BatchServer(Server):
@@ -183,3 +184,34 @@ def test_a_batch_is_read_under_the_schema_that_it_was_sent_with(cli, batches):
     cli.ok("run", "--schema", "paper")
     assert records()["p1"]["fields"]["method_name"] == "Net1"
     assert len(batches.requests) == 2
+
+
+def test_a_batch_serves_added_columns_and_sends_nothing_twice(cli, batches):
+    write("fields.yaml", "extends: paper\nfields: {rival: name}")
+    batches.line = lambda body: completion(answer_to(asked(body)) | {"rival": "OldNet"})
+    batches.status = "in_progress"
+    flags = ["--batch", "--no-wait", *batches.flags]
+    assert cli("run", papers(3), "--schema", "fields.yaml", *flags).code == 1
+    assert cli("run", *flags).code == 1
+    batches.status = "completed"
+    cli.ok("refresh")
+    assert [record["fields"]["rival"] for record in records().values()] == ["OldNet"] * 3
+    assert (list(batches.submitted.values()), batches.requests) == ([2] * 3, [])
+
+
+def test_a_batch_that_is_out_for_a_whole_extended_schema_is_not_sent_again(cli, batches):
+    class Whole(extractor.PaperFields):
+        rival: extractor.Name | None
+
+    batches.line = lambda body: completion(answer_to(asked(body)) | {"rival": "OldNet"})
+    batches.status = "in_progress"
+    options = extractor.Options(
+        model=MODEL, base_url=batches.url, schema=Whole, batch=True, wait=False
+    )
+    extractor.run(papers(3), options)
+    write("fields.yaml", "extends: paper\nfields: {rival: name}")
+    assert cli("run", "--schema", "fields.yaml").code == 1
+    batches.status = "completed"
+    cli.ok("run")
+    assert [record["fields"]["rival"] for record in records().values()] == ["OldNet"] * 3
+    assert (list(batches.submitted.values()), batches.requests) == ([1] * 3, [])

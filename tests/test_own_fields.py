@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 import extractor
 from extractor import Figure, Name, Options
 from extractor.records.json_schema import record_schema
+from extractor.schema.added import with_added
 from extractor.schema.from_yaml import load_schema, schema_from_definition
 from tests.helpers import ROOT, papers, records, write
 from tests.scripted import abstract, answer_to, completion, error
@@ -62,10 +63,10 @@ def test_extending_keeps_the_old_answers_showing_and_all_tables(cli, server):
     cli.ok("run", papers(2), *server.flags)
     server.replies(completion(answer_to(abstract(0)) | {"rival": "OldNet"}))
     schema = write("s.yaml", "extends: paper\nfields:\n  rival: name")
-    cli.ok("run", "--schema", schema, "--limit", 1)
+    assert cli("run", "--schema", schema, "--limit", 1).code == 1
     assert [(row["Method"], row["Rival"], row["Status"]) for row in extractor.table()] == [
         ("Net0", "OldNet", "ok"),
-        ("Net1", None, "ok, out of date"),
+        ("Net1", None, "ok; Rival pending"),
     ]
     assert len(extractor.table("matrix")) == 2
 
@@ -94,7 +95,8 @@ def test_a_mistake_is_named_before_any_request(cli, server, text, message):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "schemas").glob("*.yaml")), ids=lambda p: p.stem)
 def test_a_ready_schema_loads_and_survives_being_stored(path):
-    schema = load_schema(path)
+    main, added = load_schema(path)
+    schema = with_added(main, {node.name: node.definition() for node in added})
     assert schema_from_definition(schema.definition()).fields == schema.fields
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.helpers import ROOT, papers, records, statuses
-from tests.scripted import error
+from tests.scripted import completion, error
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +75,9 @@ def test_the_embedded_model_on_ray(cli, on_ray, tuned_weights):
 def test_without_the_extra_the_error_says_how_to_install_it(cli, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     assert 'pip install ".[ray]"' in cli("run", papers(1), "--engine", "ray").err
+
+
+def test_ray_serves_an_added_column(cli, server, started, on_ray):
+    server.script = lambda body: completion({"rival": "OldNet"})
+    cli.ok("add-column", "Rival", "What it beats", *on_ray)
+    assert [record["fields"]["rival"] for record in records().values()] == ["OldNet"] * 4

@@ -120,6 +120,66 @@ def refresh(
 
 
 @app.command()
+def add_column(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="Its header. The same one again rewords it.")],
+    description: Annotated[str | None, typer.Argument(help="What goes in it.")] = None,
+    workspace: flags.Workspace = DEFAULT,
+    kind: flags.Type = None,
+    choices: flags.Choices = None,
+    many: flags.Many = None,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    mode: flags.Mode = None,
+    concurrency: flags.Concurrency = None,
+    rpm: flags.Rpm = None,
+    patience: flags.Patience = 300,
+    limit: flags.Limit = None,
+    max_cost: flags.MaxCost = None,
+    dry_run: flags.DryRun = False,
+    batch: flags.Batch = False,
+    wait: flags.Wait = True,
+    engine: flags.Engine = "direct",
+) -> None:
+    """Extract one more field, and leave the others as they are."""
+    from extractor.cli.printing import print_column
+
+    with _terminal() as terminal:
+        options = _options(context)
+        result = extractor.add_column(
+            name,
+            description,
+            options,
+            type=kind,
+            choices=choices,
+            many=many,
+            workspace=workspace,
+            listener=terminal,
+        )
+    print_column(result, name, options, workspace)
+    raise typer.Exit(0 if result.is_complete else 1)
+
+
+@app.command()
+def remove_column(
+    name: Annotated[str, typer.Argument(help="Its header.")], workspace: flags.Workspace = DEFAULT
+) -> None:
+    """Take an added column out of the tables; its answers are kept."""
+    extractor.remove_column(name, workspace=workspace, listener=_terminal())
+
+
+@app.command()
+def changes(
+    workspace: flags.Workspace = DEFAULT,
+    of_all_runs: Annotated[bool, typer.Option("--all", help="Of earlier runs too.")] = False,
+) -> None:
+    """The cells that new answers changed, with old and new values."""
+    from extractor.cli.printing import print_changes
+
+    print_changes(extractor.changes(workspace, all=of_all_runs))
+
+
+@app.command()
 def read(
     context: typer.Context,
     inputs: Annotated[list[str], typer.Argument(help=INPUTS)],

@@ -30,3 +30,9 @@ DryRun = Annotated[bool, flag("Print papers, tokens and cost; send nothing.", No
 Batch = Annotated[bool, flag("Use OpenAI's Batch API, at half price.", None, "--batch")]
 Wait = Annotated[bool, flag("With --batch: wait for the results, or exit.")]
 Engine = Annotated[str, flag("direct, or ray to spread the work over a cluster.", "NAME")]
+
+Type = Annotated[
+    str | None, flag("phrase (the default), name, figure, number, text or flag.", "TYPE", "--type")
+]
+Choices = Annotated[str | None, flag("The answers to choose from.", "A,B", "--options")]
+Many = Annotated[bool | None, flag("A list, or one value.", None, "--many/--single")]

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,9 @@ from extractor.api import preview
 from extractor.cli.terminal import CONTROL_CHARACTERS, Terminal, console, printable
 from extractor.llm.money import Spend, dollars
 from extractor.options import Options
+from extractor.paper import Cell
 from extractor.records.record import STATUSES, WAITING, Record
+from extractor.schema.added import field_name
 from extractor.tables.conflicts import HOW_TO_SETTLE
 from extractor.tables.wording import shortened
 
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from extractor.evaluation.run import Evaluation
     from extractor.pipeline.inspect import Shown, Status
     from extractor.pipeline.run import Result
+    from extractor.workspace.changed_cells import ChangedCell
 
 PREVIEW_ROWS, PREVIEW_CHARACTERS = 10, 70
 FAILURES_SHOWN = SAVES_SHOWN = 5
@@ -32,14 +36,10 @@ def print_json(value: dict[str, Any]) -> None:
 
 
 def print_result(result: "Result", options: Options, home: Path, is_refresh: bool = False) -> None:
-    terminal, changes = Terminal(), result.changes
     if options.dry_run:
-        expected = result.estimate
-        print(f"Papers to extract: {expected.papers:,}")
-        print(f"Tokens: about {expected.input_tokens:,} in and {expected.output_tokens:,} out")
-        print(f"Cost: {'about ' if expected.cost else ''}{dollars(expected.cost)}")
-        terminal.say("A dry run: nothing was sent or saved.")
+        _print_estimate(result)
         return
+    changes = result.changes
     fresh = {*changes.new, *changes.revised}
     news = [record for record in result.records if record["id"] in fresh]
     _print_preview(news if news or is_refresh else result.records, home)
@@ -47,31 +47,60 @@ def print_result(result: "Result", options: Options, home: Path, is_refresh: boo
         read = f"Read {len(changes.read):,}: {len(changes.new):,} new"
         read += f", {len(changes.revised):,} revised"
         merged = f", {changes.duplicates:,} duplicates merged" if changes.duplicates else ""
-        terminal.say(f"{read}{merged}." + (" Nothing new." if is_refresh and not fresh else ""))
+        Terminal().say(f"{read}{merged}." + (" Nothing new." if is_refresh and not fresh else ""))
+    _print_summary(result, options, home)
+
+
+def print_column(result: "Result", name: str, options: Options, home: Path) -> None:
+    if options.dry_run:
+        _print_estimate(result)
+        return
+    with_abstracts = [record for record in result.records if record["abstract"]]
+    tried = with_abstracts[: options.limit]
+    _print_preview(tried, home, name, options.limit or PREVIEW_ROWS)
+    _print_summary(result, options, home)
+    if tried != with_abstracts:
+        Terminal().say(f'Reword it, or fill in the rest with `extractor add-column "{name}"`.')
+
+
+def _print_estimate(result: "Result") -> None:
+    expected = result.estimate
+    print(f"Papers to extract: {expected.papers:,}")
+    print(f"Tokens: about {expected.input_tokens:,} in and {expected.output_tokens:,} out")
+    print(f"Cost: {'about ' if expected.cost else ''}{dollars(expected.cost)}")
+    Terminal().say("A dry run: nothing was sent or saved.")
+
+
+def _print_summary(result: "Result", options: Options, home: Path) -> None:
+    terminal = Terminal()
     if result.answered or result.failed:
         terminal.say(f"Extracted {result.answered:,}; {_spend(result.spend)}.")
     for line in _standing(result.records, FAILURES_SHOWN):
         terminal.say(line)
-    if options.max_cost is not None and any(r["status"] == "pending" for r in result.records):
+    is_pending = ("pending" in (r["status"], *r["missing"].values()) for r in result.records)
+    if options.max_cost is not None and any(is_pending):
         terminal.say(f"Stayed within --max-cost {options.max_cost:g}; run again for the rest.")
     written = [n for n in ("papers.xlsx", "papers.csv", "report.html") if (home / n).exists()]
     terminal.say(f"In {home}: {', '.join(written)}, records.jsonl")
 
 
-def _print_preview(records: list[Record], home: Path) -> None:
+def _print_preview(
+    records: list[Record], home: Path, column: str | None = None, most: int = PREVIEW_ROWS
+) -> None:
     if not records:
         return
-    table = preview(records[:PREVIEW_ROWS], workspace=home)
+    table = preview(records[:most], column, workspace=home)
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, leading=0)
     for header in table.headers:
-        grid.add_column(header, overflow="fold")
+        grid.add_column(printable(header), overflow="fold")
     for record, cells in zip(records, table.rows, strict=False):
-        if record["status"] != "ok":
-            cells[1] = f"({record['status']})"
+        status = record["missing"].get(field_name(column), "ok") if column else record["status"]
+        if status != "ok":
+            cells[1] = f"({status})"
         texts = (str(cell or "").replace("\n", "; ") for cell in cells)
         grid.add_row(*(printable(shortened(text, PREVIEW_CHARACTERS)) for text in texts))
-    if len(records) > PREVIEW_ROWS:
-        grid.add_row(f"and {len(records) - PREVIEW_ROWS:,} more")
+    if len(records) > most:
+        grid.add_row(f"and {len(records) - most:,} more")
     console().print(grid)
 
 
@@ -91,8 +120,13 @@ def _standing(records: list[Record], most_failures: int | None) -> list[str]:
         lines.append(f"{stale:,} out of date, from earlier settings; `extractor run` redoes them.")
     if dropped := sum(len(record["dropped"]) for record in records):
         lines.append(f"Dropped by the check against the abstract: {dropped:,} (column Dropped).")
-    errors = [r for r in records if r["error"] not in (None, WAITING)]
-    lines += [f"  {record['id']}: {record['error']}" for record in errors[:most_failures]]
+    missing = Counter(name for record in records for name in record["missing"])
+    lines += [f"Papers with no answer for {name}: {count:,}." for name, count in missing.items()]
+    errors = [f"  {r['id']}: {r['error']}" for r in records if r["error"] not in (None, WAITING)]
+    for record in records:
+        failures = (item for item in record["missing"].items() if item[1].startswith("failed"))
+        errors += [f"  {record['id']}: {name} {why}" for name, why in failures]
+    lines += errors[:most_failures]
     if most_failures and len(errors) > most_failures:
         lines.append("  `extractor status` lists the other failures.")
     return lines
@@ -102,6 +136,11 @@ def print_status(status: "Status") -> None:
     server = f" at {status.base_url}" if status.base_url else ""
     lines = [f"Model: {status.model or 'not chosen yet'}{server}"]
     lines += [f"Source: {source}" for source in status.sources]
+    for column in status.columns:
+        notes = [column.model, "removed" if column.is_removed else None]
+        about = "".join(f" ({note})" for note in notes if note)
+        description = column.definition.get("description", "")
+        lines.append(f"Added column {column.header or column.name}{about}: {description}")
     lines += [f"Saved export: {file}" for file in status.exports]
     lines += [f"Batch under way: {batch}" for batch in status.batches]
     lines += [f"Forgotten: {name}" for name in status.forgotten]
@@ -116,6 +155,20 @@ def print_status(status: "Status") -> None:
     if status.conflicts:
         lines.append(f"To settle a conflict, {HOW_TO_SETTLE}.")
     print(printable("\n".join(lines + _standing(status.records, None))))
+
+
+def print_changes(changes: list["ChangedCell"]) -> None:
+    def value(cell: Cell) -> str:
+        return "(empty)" if cell is None else str(cell).replace("\n", "; ")
+
+    lines = []
+    for (_, at), of_one_run in groupby(changes, key=lambda change: (change.run, change.at)):
+        lines.append(f"Changed on {at[:10]} at {at[11:16]} UTC:")
+        for change in of_one_run:
+            cause = " (revised abstract)" if change.is_revised else ""
+            lines.append(f"{change.id}, {change.column}{cause}")
+            lines += [f"  was: {value(change.old)}", f"  now: {value(change.new)}"]
+    print(printable("\n".join(lines)) or "No new answer has changed a cell.")
 
 
 def print_paper(shown: "Shown") -> None:

@@ -32,12 +32,14 @@ def evaluate(path: Path, workspace: Workspace, options: Options, listener: Liste
     entries = [Entry(Paper(row.id, abstract=row.abstract)) for row in labelled]
     with workspace.locked():
         contents = workspace.load()
-        job, _ = configure(replace(options, schema="paper"), contents.settings)
+        [job] = configure(
+            replace(options, schema="paper"), replace(contents.settings, columns=[])
+        ).jobs
         listener.say(f"Model: {job.endpoint.describe()}")
         answers = contents.answers()
         questions = answers.questions(entries, job, ASKED_BY_RUN)
         started = time.monotonic()
-        Asking(workspace, contents, options, listener).ask(job, questions)
+        Asking(workspace, contents, options, listener).ask([(job, questions)])
         seconds = time.monotonic() - started
 
     result = Evaluation(Scores(), len(labelled), 0, len(questions), seconds, Spend())

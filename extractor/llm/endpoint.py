@@ -35,6 +35,7 @@ class Endpoint:
 
     is_dialect_known: bool = False
     has_fixed_context: bool = False  # so a cut-off answer cannot be given more tokens
+    may_take_batches: bool = True
     advice_when_gone: str | None = None  # for a server that never comes back by itself
 
     @property
@@ -75,6 +76,7 @@ class Embedded(Endpoint):
     url: str = ""
     is_dialect_known: bool = True
     has_fixed_context: bool = True
+    may_take_batches: bool = False
     advice_when_gone: str | None = (
         "The embedded model stopped, perhaps for lack of memory. Run again."
     )

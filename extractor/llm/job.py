@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from extractor.llm.budget import Budget
 from extractor.llm.endpoint import Endpoint
 from extractor.paper import digest
 from extractor.schema.tree import Schema
@@ -20,7 +21,7 @@ class Job:
     endpoint: Endpoint
     prompt: str
     schema: Schema
-    max_cost: float | None = None
+    budget: Budget | None = None  # shared with the other jobs of the run
 
     @cached_property
     def digest(self) -> str:
@@ -34,6 +35,9 @@ class Question(NamedTuple):
     text_digest: str
     paper: str
     abstract: str
+
+
+Work = list[tuple[Job, list[Question]]]
 
 
 def cache_key(job_digest: str, text_digest: str) -> str:

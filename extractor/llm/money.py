@@ -1,15 +1,14 @@
-"""Counting what was spent, estimating what will be, and a cap that holds meanwhile."""
+"""Counting what was spent, and estimating what will be."""
 
-import asyncio
 import json
 from dataclasses import dataclass
 from typing import Any
 
-from extractor.llm.job import Job, Outcome, Question
+from extractor.llm.job import Job, Outcome, Question, Work
 from extractor.llm.prices import Price, Usage
 
 CHARACTERS_A_TOKEN = 4
-TYPICAL_ANSWER_TOKENS = 200
+TYPICAL_ANSWER_TOKENS, ONE_VALUE_TOKENS = 200, 30
 
 
 @dataclass
@@ -61,48 +60,29 @@ class Estimate:
     cost: float | None
 
 
-def estimate(job: Job, questions: list[Question], batch: bool) -> Estimate:
-    if not questions:
-        return Estimate(0, 0, 0, 0.0)
+def estimate(work: Work, batch: bool) -> Estimate:
+    papers = {question.text_digest for _, questions in work for question in questions}
+    input_tokens = output_tokens = 0
+    cost: float | None = 0.0
+    for job, questions in work:
+        if questions:
+            usage, price = _expected_usage(job, questions), job.endpoint.price(batch)
+            input_tokens += usage.input
+            output_tokens += usage.output
+            cost = cost + price.of(usage) if price and cost is not None else None
+    return Estimate(len(papers), input_tokens, output_tokens, cost)
+
+
+def _expected_usage(job: Job, questions: list[Question]) -> Usage:
     fixed = len(job.prompt) + len(json.dumps(job.schema.definition()))
     characters = sum(fixed + len(question.abstract) for question in questions)
-    usage = Usage(characters // CHARACTERS_A_TOKEN, TYPICAL_ANSWER_TOKENS * len(questions))
-    price = job.endpoint.price(batch)
-    return Estimate(len(questions), usage.input, usage.output, price.of(usage) if price else None)
+    first, *others = job.schema.fields
+    is_one_value = not others and first.type not in ("fields", "text")
+    answer = ONE_VALUE_TOKENS if is_one_value else TYPICAL_ANSWER_TOKENS
+    return Usage(characters // CHARACTERS_A_TOKEN, answer * len(questions))
 
 
 def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"
     return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"
-
-
-class OverBudgetError(Exception):
-    pass
-
-
-class Budget:
-    """A request sets aside the most that it can cost, and returns the rest when it is over."""
-
-    def __init__(self, cap: float) -> None:
-        self.left = cap
-        self.in_flight = 0
-        self.dearest = 0.0  # in case a server bills more than it was allowed to
-        self.settled = asyncio.Event()
-
-    async def reserve(self, most: float) -> float:
-        while max(most, self.dearest) > self.left:
-            if not self.in_flight:
-                raise OverBudgetError
-            self.settled.clear()
-            await self.settled.wait()
-        amount = max(most, self.dearest)
-        self.left -= amount
-        self.in_flight += 1
-        return amount
-
-    def settle(self, reserved: float, cost: float) -> None:
-        self.left += reserved - cost
-        self.in_flight -= 1
-        self.dearest = max(self.dearest, cost)
-        self.settled.set()

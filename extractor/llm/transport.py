@@ -13,6 +13,7 @@ import openai
 import tenacity
 from pydantic_core import to_json
 
+from extractor.llm.budget import Budget
 from extractor.llm.endpoint import Endpoint
 from extractor.llm.faults import (
     FatalError,
@@ -22,7 +23,7 @@ from extractor.llm.faults import (
     retry_after,
     without_key,
 )
-from extractor.llm.money import CHARACTERS_A_TOKEN, Budget, usage_in
+from extractor.llm.money import CHARACTERS_A_TOKEN, usage_in
 from extractor.llm.pace import Pace
 from extractor.llm.prices import Usage
 
@@ -40,7 +41,7 @@ LONGEST_SILENCE_OF_A_LIVE_SERVER = 30.0
 
 
 @asynccontextmanager
-async def connected(endpoint: Endpoint, max_cost: float | None) -> AsyncIterator["Transport"]:
+async def connected(endpoint: Endpoint, budget: Budget | None) -> AsyncIterator["Transport"]:
     is_loopback = endpoint.host in ("127.0.0.1", "localhost", "::1")
     # A server on this machine may queue our requests, and take long over each.
     timeout = LOOPBACK_TIMEOUT if is_loopback else TIMEOUT
@@ -52,7 +53,7 @@ async def connected(endpoint: Endpoint, max_cost: float | None) -> AsyncIterator
         http_client=openai.DefaultAioHttpClient(trust_env=not is_loopback),
     )
     try:
-        yield Transport(endpoint, client, max_cost)
+        yield Transport(endpoint, client, budget)
     finally:
         with anyio.CancelScope(shield=True):
             await client.close()
@@ -60,12 +61,12 @@ async def connected(endpoint: Endpoint, max_cost: float | None) -> AsyncIterator
 
 class Transport:
     def __init__(
-        self, endpoint: Endpoint, client: openai.AsyncOpenAI, max_cost: float | None
+        self, endpoint: Endpoint, client: openai.AsyncOpenAI, budget: Budget | None
     ) -> None:
         self.endpoint, self.client = endpoint, client
         self.price = endpoint.price()
         self.pace = Pace(endpoint.rpm)
-        self.budget = Budget(max_cost) if max_cost is not None else None
+        self.budget = budget
         self.last_success = 0.0
         self.has_answered = False
         self.is_struggling = asyncio.Event()

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from extractor.errors import ExtractorError
 from extractor.llm.endpoint import Endpoint
 from extractor.llm.engines.table import engine_named
-from extractor.llm.job import Deliver, Job, Outcome, Question
+from extractor.llm.job import Deliver, Job, Outcome, Work
 from extractor.llm.ledger import Ledger, Submission
 from extractor.llm.money import Spend, dollars, estimate
 from extractor.llm.prices import FREE
 from extractor.options import Listener, Options
-from extractor.pipeline.configure import api_key
+from extractor.pipeline.choices import api_key
 from extractor.schema.from_yaml import schema_from_definition
 from extractor.workspace.folder import Contents, Workspace
 
@@ -31,19 +31,21 @@ class Asking:
     listener: Listener
     on_progress: Callable[[], None] = lambda: None  # an answer came, or a batch went out
     spend: Spend = field(default_factory=Spend)
-    answered: int = 0
-    failed: int = 0
+    # Both hold abstracts' digests, as a paper may have several jobs.
+    answered: set[str] = field(default_factory=set)
+    failed: set[str] = field(default_factory=set)
 
-    def ask(self, job: Job, questions: list[Question]) -> None:
-        if not questions:
-            return
-        self._confirm(job, questions)
-        job.endpoint.require_key()
-        if self.options.batch:
-            self._batches(self.on_progress).submit(job, questions)
-            return
-        with self._delivering(len(questions), self.on_progress) as deliver:
-            engine_named(self.options.engine)(job, questions, deliver, self.listener)
+    def ask(self, work: Work) -> None:
+        work = [(job, questions) for job, questions in work if questions]
+        self._confirm(work)
+        for job, _ in work:
+            job.endpoint.require_key()
+        for job, questions in work:
+            if self.options.batch and job.endpoint.may_take_batches:
+                self._batches(self.on_progress).submit(job, questions)
+                continue
+            with self._delivering(len(questions), self.on_progress) as deliver:
+                engine_named(self.options.engine)(job, questions, deliver, self.listener)
 
     def collect_batches(self, job: Job, wait: bool) -> None:
         ledger = self.contents.ledger
@@ -73,17 +75,19 @@ class Asking:
         endpoint.require_key()
         return replace(job, endpoint=endpoint)
 
-    def _confirm(self, job: Job, questions: list[Question]) -> None:
-        if job.endpoint.price() is FREE:
+    def _confirm(self, work: Work) -> None:
+        if all(job.endpoint.price() is FREE for job, _ in work):
             return
-        expected = estimate(job, questions, self.options.batch)
+        expected = estimate(work, self.options.batch)
         cost = "price unknown" if expected.cost is None else f"about {dollars(expected.cost)}"
         self.listener.say(f"To extract: {expected.papers:,} ({cost}).")
-        is_costly = job.max_cost is None and (expected.cost or 0) > ASK_ABOVE_USD
-        if is_costly and not self.listener.confirm(f"Spend {cost}?"):
+        # One model with no price must not hide what the others cost.
+        known_cost = sum(estimate([part], self.options.batch).cost or 0 for part in work)
+        is_costly = self.options.max_cost is None and known_cost > ASK_ABOVE_USD
+        if is_costly and not self.listener.confirm(f"Spend about {dollars(known_cost)}?"):
             raise ExtractorError(
-                f"Nothing was sent, as this would cost {cost}. "
-                f"Allow it with --max-cost {1.5 * (expected.cost or 0):.0f}."
+                f"Nothing was sent, as this would cost about {dollars(known_cost)}. "
+                f"Allow it with --max-cost {1.5 * known_cost:.0f}."
             )
 
     @contextmanager
@@ -99,9 +103,10 @@ class Asking:
                     return
                 append(outcome)
                 self.spend.add(outcome)
-                self.failed += outcome.status == "failed"
+                if outcome.status == "failed":
+                    self.failed.add(outcome.text)
                 if outcome.status == "ok":
-                    self.answered += 1
+                    self.answered.add(outcome.text)
                     on_answer()
                 done += 1
                 cost = None if self.spend.unpriced else self.spend.cost

@@ -1,160 +1,155 @@
-"""From flags, what the workspace remembers and the environment, in that order, to a Job."""
+"""From what the user chose to the jobs of a run."""
 
-import importlib.util
-import os
-from dataclasses import replace
-from pathlib import Path
-from urllib.parse import urlsplit
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from extractor.errors import ExtractorError
-from extractor.files.decoding import read_text
 from extractor.files.shipped import shipped_prompt
-from extractor.llm.endpoint import MODES, OPENAI_URL, Embedded, Endpoint
-from extractor.llm.engines.table import ENGINES
+from extractor.llm.budget import Budget
+from extractor.llm.endpoint import OPENAI_URL, Embedded, Endpoint
 from extractor.llm.job import Job
-from extractor.local.models import is_local, local_model, with_absolute_path
+from extractor.local.models import is_local, local_model
 from extractor.options import Options
-from extractor.schema.from_yaml import find_schema_file, load_schema
+from extractor.pipeline.choices import (
+    DEFAULT_HOSTED_MODEL,
+    api_key,
+    check_options,
+    chosen_model,
+    chosen_prompt,
+    chosen_schema,
+)
+from extractor.schema.added import schema_for, with_added
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import PAPER, Schema
-from extractor.workspace.settings import Settings
-
-DEFAULT_HOSTED_MODEL = "gpt-6-luna"
+from extractor.workspace.settings import AddedColumn, Settings
 
 
-def configure(options: Options, remembered: Settings) -> tuple[Job, Settings]:
-    """The job, and the settings to remember for it."""
-    _check(options)
-    model, base_url = _model_and_server(options, remembered)
-    schema, schema_file = _schema(options, remembered)
-    own_prompt, prompt_file = _prompt(options, remembered)
-    prompt = system_prompt(schema, own_prompt)
+@dataclass(frozen=True)
+class Plan:
+    jobs: list[Job]
+    settings: Settings  # to remember for them
+    # Format 1 asked for a file's added fields in one job with the others. Such answers still serve.
+    wholes: list[Job] = field(default_factory=list)
 
-    endpoint: Endpoint
-    if base_url:
-        endpoint = _hosted(model, base_url, options, remembered)
-    else:
-        endpoint = _embedded(model, options, is_built_in_job=schema is PAPER and not own_prompt)
-        if endpoint.weights.is_tuned:
-            prompt = shipped_prompt("tuned")
-    job = Job(endpoint, prompt, schema, options.max_cost)
 
-    used_digests = {remembered.digest, *remembered.earlier_digests}
-    return job, replace(
+def configure(options: Options, remembered: Settings, submitted: Sequence[Schema] = ()) -> Plan:
+    """The main job, then one for each added column. `submitted` is what batches are out for."""
+    check_options(options)
+    budget = _budget(options)
+    model, base_url = chosen_model(options, remembered)
+    schema, columns, schema_file = chosen_schema(options, remembered)
+    own_prompt, prompt_file = chosen_prompt(options, remembered)
+    is_same_server = (model, base_url) == (remembered.model, remembered.base_url)
+    mode = options.mode or (remembered.mode if is_same_server else None)
+    server = _Server(model, base_url, None if mode == "auto" or not base_url else mode)
+
+    main = _job(server, schema, own_prompt, options, budget)
+    settings = replace(
         remembered,
-        model=model,
-        base_url=base_url,
-        mode=endpoint.mode,
+        **server._asdict(),
         schema=None if schema is PAPER else schema.definition(),
         schema_file=schema_file,
         prompt=own_prompt,
         prompt_file=prompt_file,
-        digest=job.digest,
-        earlier_digests=sorted(used_digests - {"", job.digest}),
+        digest=main.digest,
+        columns=columns,
     )
+    jobs = [main]
+    for column in settings.columns_in_use():
+        jobs.append(_column_job(column, settings, options, budget))
+        settings = settings.with_column(replace(column, digest=jobs[-1].digest))
+
+    wholes = []
+    from_the_file = {c.name: c.definition for c in columns if c.is_from_the_file}
+    if from_the_file and base_url:  # an embedded model's answers are free
+        schemas = [*submitted, with_added(schema, from_the_file)]
+        if remembered.schema and remembered.prompt == own_prompt:
+            schemas.insert(0, remembered.main_schema())
+        wholes = [_job(server, whole, own_prompt, options, budget) for whole in schemas]
+    return _checked(Plan(jobs, _succeeding(remembered, settings), wholes), options)
 
 
-def _hosted(model: str, base_url: str, options: Options, remembered: Settings) -> Endpoint:
-    is_same_server = (model, base_url) == (remembered.model, remembered.base_url)
-    mode = options.mode or (remembered.mode if is_same_server else None)
+def configure_column(column: AddedColumn, options: Options, remembered: Settings) -> Plan:
+    """For that column alone. A model in `options` becomes its own."""
+    check_options(options)
+    if options.model == "default":
+        column = replace(column, model=None, base_url=None, mode=None)
+    elif options.model or options.base_url or options.mode:
+        earlier = replace(remembered, model=column.model or remembered.model)
+        earlier = replace(earlier, base_url=column.base_url or remembered.base_url)
+        model, base_url = chosen_model(options, earlier)
+        mode = None if options.mode == "auto" else options.mode
+        column = replace(column, model=model, base_url=base_url, mode=mode)
+    job = _column_job(column, remembered, options, _budget(options))
+    settings = remembered.with_column(replace(column, digest=job.digest))
+    return _checked(Plan([job], _succeeding(remembered, settings)), options)
+
+
+class _Server(NamedTuple):
+    model: str
+    base_url: str | None  # None for an embedded model
+    mode: str | None
+
+
+def _budget(options: Options) -> Budget | None:
+    return None if options.max_cost is None else Budget(options.max_cost)
+
+
+def _succeeding(earlier: Settings, settings: Settings) -> Settings:
+    current = {settings.digest, *(column.digest for column in settings.columns)}
+    return replace(settings, earlier_digests=sorted(earlier.digests() - current))
+
+
+def _checked(plan: Plan, options: Options) -> Plan:
+    if options.batch and not any(job.endpoint.may_take_batches for job in plan.jobs):
+        raise ExtractorError(
+            f"--batch needs a hosted model, such as --model {DEFAULT_HOSTED_MODEL}."
+        )
+    return plan
+
+
+def _column_job(
+    column: AddedColumn, settings: Settings, options: Options, budget: Budget | None
+) -> Job:
+    if column.model:
+        server = _Server(column.model, column.base_url, column.mode)
+    else:
+        model = settings.model or "local"
+        knows_only_the_built_in_fields = is_local(model) and model.endswith(".npz")
+        model = "local" if knows_only_the_built_in_fields else model
+        server = _Server(model, settings.base_url, settings.mode)
+    own_prompt = settings.prompt if column.is_from_the_file else None
+    return _job(server, schema_for(column.name, column.definition), own_prompt, options, budget)
+
+
+def _job(
+    server: _Server, schema: Schema, own_prompt: str | None, options: Options, budget: Budget | None
+) -> Job:
+    prompt = system_prompt(schema, own_prompt)
+    if server.base_url:
+        return Job(_hosted(server, options), prompt, schema, budget)
+    weights = local_model(server.model, is_built_in_job=schema is PAPER and not own_prompt)
+    endpoint = Embedded(
+        model=server.model, weights=weights, slots=options.concurrency, rpm=options.rpm
+    )
+    return Job(endpoint, shipped_prompt("tuned") if weights.is_tuned else prompt, schema)
+
+
+def _hosted(server: _Server, options: Options) -> Endpoint:
+    url = server.base_url or OPENAI_URL
     endpoint = Endpoint(
-        model=model,
-        url=base_url,
-        key=api_key(base_url),
+        model=server.model,
+        url=url,
+        key=api_key(url),
         slots=options.concurrency,
-        mode=None if mode == "auto" else mode,
+        mode=server.mode,
         rpm=options.rpm,
         patience=options.patience,
     )
     if options.max_cost is not None and not endpoint.price():
         raise ExtractorError(
-            f"The price of {model} is unknown, so --max-cost cannot hold. Use --limit instead."
+            f"The price of {server.model} is unknown, so --max-cost cannot hold. "
+            "Use --limit instead."
         )
     return endpoint
-
-
-def _embedded(model: str, options: Options, is_built_in_job: bool) -> Embedded:
-    if options.batch:
-        raise ExtractorError(
-            f"--batch needs a hosted model, such as --model {DEFAULT_HOSTED_MODEL}."
-        )
-    weights = local_model(model, is_built_in_job)
-    return Embedded(model=model, weights=weights, slots=options.concurrency, rpm=options.rpm)
-
-
-def api_key(base_url: str) -> str:
-    """OPENAI_API_KEY goes only to a server that it was meant for."""
-    meant_for = (OPENAI_URL, os.environ.get("OPENAI_BASE_URL", ""))
-    is_meant = urlsplit(base_url)[:2] in [urlsplit(url)[:2] for url in meant_for]
-    openai_key = os.environ.get("OPENAI_API_KEY", "") if is_meant else ""
-    key = (os.environ.get("EXTRACTOR_API_KEY") or openai_key).strip()
-    if not (key.isascii() and key.isprintable()):
-        raise ExtractorError("The API key holds a character that no key has. Copy it again.")
-    return key
-
-
-def _check(options: Options) -> None:
-    for name in ("concurrency", "rpm", "patience", "limit", "max_cost"):
-        value = getattr(options, name)
-        is_allowed_zero = value == 0 and name in ("limit", "max_cost", "patience")
-        if not (value is None or value > 0 or is_allowed_zero):
-            raise ExtractorError(f"--{name.replace('_', '-')} must be a positive number.")
-    if options.mode not in (None, "auto", *MODES):
-        raise ExtractorError(f"--mode is one of: auto, {', '.join(MODES)}.")
-    if options.engine not in ENGINES:
-        raise ExtractorError(f"--engine is {' or '.join(ENGINES)}.")
-    if options.engine == "ray":
-        if options.batch or options.rpm or options.max_cost is not None:
-            raise ExtractorError(
-                "--engine ray is for models that you host: drop --max-cost, --rpm and --batch."
-            )
-        if not importlib.util.find_spec("ray"):
-            raise ExtractorError('Ray is not installed. In the checkout: pip install ".[ray]"')
-
-
-def _model_and_server(options: Options, remembered: Settings) -> tuple[str, str | None]:
-    model = options.model or remembered.model or os.environ.get("EXTRACTOR_MODEL")
-    model = model or (DEFAULT_HOSTED_MODEL if os.environ.get("OPENAI_API_KEY") else "local")
-    if is_local(model):
-        if options.base_url:
-            raise ExtractorError("With --base-url, name the server's model: --model NAME.")
-        return with_absolute_path(model), None
-    url = options.base_url or remembered.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
-    try:
-        parts = urlsplit(url)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid:
-        raise ExtractorError("--base-url takes an address such as http://localhost:11434/v1.")
-    if parts.password or parts.query:
-        raise ExtractorError(
-            "The base URL is stored, so it may hold no password or query. "
-            "Put the key in EXTRACTOR_API_KEY."
-        )
-    return model, url.rstrip("/").removesuffix("/chat/completions")
-
-
-def _schema(options: Options, remembered: Settings) -> tuple[Schema, str | None]:
-    if isinstance(options.schema, type):
-        schema = Schema(options.schema)
-        return PAPER if schema.fields == PAPER.fields else schema, None
-    if options.schema == "paper":
-        return PAPER, None
-    if options.schema or (remembered.schema_file and Path(remembered.schema_file).is_file()):
-        path = find_schema_file(options.schema or remembered.schema_file or "")
-        return load_schema(path), str(path)
-    return remembered.loaded_schema(), remembered.schema_file
-
-
-def _prompt(options: Options, remembered: Settings) -> tuple[str | None, str | None]:
-    if options.prompt == "default":
-        return None, None
-    if options.prompt or (remembered.prompt_file and Path(remembered.prompt_file).is_file()):
-        path = Path(options.prompt or remembered.prompt_file or "").resolve()
-        if not (text := read_text(path).strip()):
-            raise ExtractorError(
-                f"{path} is empty. Write the prompt in it, or use --prompt default."
-            )
-        return text, str(path)
-    return remembered.prompt, remembered.prompt_file

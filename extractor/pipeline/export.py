@@ -1,6 +1,6 @@
 """The export command: one table to a file, now and perhaps after every run."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +22,7 @@ def export(workspace: Workspace, wanted: Export, save: bool, listener: Listener)
         return
 
     name, wanted = wanted.file, replace(wanted, file=str(Path(wanted.file).resolve()))
-    with workspace.locked() if save else nullcontext():
+    with workspace.locked_unless(not save):
         view = viewed(workspace, listener)
         done = export_to_file(view, wanted, listener)
         with suppress(OSError):  # a workspace that is only readable can still be exported

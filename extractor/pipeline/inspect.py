@@ -7,14 +7,16 @@ from extractor.errors import ExtractorError
 from extractor.llm.money import Spend
 from extractor.options import Listener
 from extractor.paper import Cell
-from extractor.records.corrections import PAPERS, Correction
+from extractor.records.corrections import FIELD, PAPERS, Correction
 from extractor.records.record import Record
+from extractor.schema.added import field_name
 from extractor.sources.inputs import shown
 from extractor.tables.aliases import Aliases
 from extractor.tables.conflicts import described
 from extractor.tables.papers import PaperColumns
 from extractor.tables.table import Table, rows_for
 from extractor.workspace.folder import Workspace
+from extractor.workspace.settings import AddedColumn
 from extractor.workspace.view import View
 
 
@@ -35,6 +37,7 @@ class Status:
     base_url: str | None
     sources: list[str]
     exports: list[str]  # the files of those that are saved
+    columns: list[AddedColumn]
     batches: list[str]
     forgotten: list[str]
     spend: Spend
@@ -66,6 +69,7 @@ def status(view: View) -> Status:
         base_url=contents.settings.base_url,
         sources=[shown(given.source) for given in contents.settings.inputs],
         exports=[shown(export.file) for export in contents.settings.exports],
+        columns=contents.settings.columns,
         batches=[entry.batch_id or entry.file_id for entry in contents.ledger.submissions],
         forgotten=[name for name, entry in contents.library.entries.items() if entry.forgotten],
         spend=contents.cache.spend,
@@ -100,12 +104,14 @@ def show(view: View, name: str) -> Shown:
     return Shown(record, cells, edits)
 
 
-def preview(records: list[Record], workspace: Workspace) -> Table:
-    """The title and three fields of records that a run returned."""
+def preview(records: list[Record], workspace: Workspace, column: str | None) -> Table:
+    """Of records that a run returned: the title, and an added column or else three fields."""
     schema = workspace.settings().loaded_schema()
     columns = PaperColumns(schema, Aliases())
-    keys = [column.key for column in columns.fields[:3]]
+    keys = [each.key for each in columns.fields[:3]]
     if schema.has_paper_fields:
         keys = ["fields.task", "fields.benchmarks", "fields.reported_gains"]
-    chosen = [column for column in columns.built_in if column.key in ("title", *keys)]
+    if column:
+        keys = [FIELD + field_name(column)]
+    chosen = [each for each in columns.built_in if each.key in ("title", *keys)]
     return Table(PAPERS, chosen, rows_for(records, chosen))

@@ -1,17 +1,19 @@
 """The main job: sources -> papers -> answers (cache first) -> records -> tables."""
 
-from contextlib import nullcontext
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from extractor.errors import ExtractorError, StoppedError
-from extractor.llm.job import Job, Question
+from extractor.llm.job import Work
 from extractor.llm.money import Estimate, Spend, estimate
 from extractor.options import Listener, Options
 from extractor.pipeline.ask import Asking
-from extractor.pipeline.configure import configure
+from extractor.pipeline.configure import Plan, configure
+from extractor.pipeline.due import due_work, shared_out
 from extractor.pipeline.read import Reading, Source, check_input, remembering
 from extractor.records.record import Record
+from extractor.schema.from_yaml import schema_from_definition
 from extractor.sources.common import Input
 from extractor.workspace.answers import ASKED_BY_REFRESH, ASKED_BY_RUN
 from extractor.workspace.folder import Contents, Workspace
@@ -34,8 +36,8 @@ class Result:
 
     @property
     def is_complete(self) -> bool:
-        """No paper failed or is pending, and every input was read."""
-        unfinished = any(record["status"] in ("failed", "pending") for record in self.records)
+        """No paper or added column failed or is pending, and every input was read."""
+        unfinished = any(r["status"] in ("failed", "pending") or r["missing"] for r in self.records)
         return not (unfinished or self.failed or self.problems)
 
 
@@ -49,59 +51,81 @@ def run(
     for given in named:
         check_input(given, workspace)
 
-    with nullcontext() if options.dry_run else workspace.locked():
+    with workspace.locked_unless(options.dry_run):
         contents = workspace.load()
         contents.settings = remembering(contents.settings, named)
-        job, chosen = configure(options, contents.settings)
-        listener.say(f"Model: {job.endpoint.describe()}")
+        submitted = [schema_from_definition(batch.schema) for batch in contents.ledger.submissions]
+        plan = configure(options, contents.settings, submitted)
+        announce(plan, listener)
 
-        passed_over = chosen.forgotten_files + workspace.written().unchanged_exports()
+        passed_over = plan.settings.forgotten_files + workspace.written().unchanged_exports()
         reading = Reading(contents.library, passed_over, listener)
         if sources is None:
-            reading.read_again(chosen.inputs)
+            reading.read_again(plan.settings.inputs)
         else:
             reading.read(sources)
-        changes, is_refresh = contents.library.changes, sources is None
-        if options.dry_run:
-            expected = estimate(job, _due(contents, job, options, is_refresh), options.batch)
-            return Result([], changes, expected, problems=reading.problems)
+        states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
+        due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
+        if contents.settings.digest in ("", plan.settings.digest):
+            contents.settings = plan.settings
+        result = carry_out(plan, due, Asking(workspace, contents, options, listener))
+    return replace(result, problems=reading.problems + result.problems)
 
-        # New settings count only once they bear fruit. Otherwise a mistyped or interrupted
-        # `--model` would put every answer out of date, and the next run would pay for them all.
-        adopt = partial(_adopt, chosen, workspace, contents)
-        if contents.settings.digest in ("", chosen.digest):
-            contents.settings = chosen
-        workspace.save(contents)
-        asking = Asking(workspace, contents, options, listener, on_progress=adopt)
-        try:
-            asking.collect_batches(job, wait=False)
-            questions = _due(contents, job, options, is_refresh)
-            asking.ask(job, questions)
-            adopt()
-            if options.batch and options.wait:
-                asking.collect_batches(job, wait=True)
-        except (ExtractorError, StoppedError, KeyboardInterrupt):
-            if contents.settings is not chosen:
-                model = contents.settings.model
-                listener.say(f"The workspace keeps its earlier settings, with {model}.")
-            publish(workspace, contents, listener)
-            raise
-        records, unwritten = publish(workspace, contents, listener)
 
+def announce(plan: Plan, listener: Listener) -> None:
+    """The main job's model, and any other that a column has."""
+    headers = {c.digest: c.header or c.name for c in plan.settings.columns}
+    first = plan.jobs[0]
+    for job in plan.jobs:
+        if job is first or job.endpoint != first.endpoint:
+            purpose = f" for {headers[job.digest]}" if job.digest in headers else ""
+            listener.say(f"Model{purpose}: {job.endpoint.describe()}")
+
+
+def carry_out(plan: Plan, due: Callable[[], Work], asking: Asking) -> Result:
+    """Asks what is due and writes the tables, also with what arrived before a fault."""
+    workspace, contents = asking.workspace, asking.contents
+    options, listener = asking.options, asking.listener
+    if options.dry_run:
+        for share in shared_out(contents, plan):
+            contents.cache.index(share)
+        return Result([], contents.library.changes, estimate(due(), options.batch))
+
+    # New settings count only once they bear fruit. Otherwise a mistyped or interrupted
+    # `--model` would put every answer out of date, and the next run would pay for them all.
+    asking.on_progress = adopt = partial(_adopt, plan.settings, workspace, contents)
+    workspace.save(contents)
+    try:
+        _collect(plan, asking, wait=False)
+        work = due()
+        asking.ask(work)
+        adopt()
+        if options.batch and options.wait:
+            _collect(plan, asking, wait=True)
+    except (ExtractorError, StoppedError, KeyboardInterrupt):
+        if contents.settings is not plan.settings:
+            model = contents.settings.model
+            listener.say(f"The workspace keeps its earlier settings, with {model}.")
+        publish(workspace, contents, listener)
+        raise
+    records, unwritten = publish(workspace, contents, listener)
     return Result(
         records,
-        changes,
-        estimate(job, questions, options.batch),
+        contents.library.changes,
+        estimate(work, options.batch),
         asking.spend,
-        asking.answered,
-        asking.failed,
-        reading.problems + unwritten,
+        len(asking.answered),
+        len(asking.failed),
+        unwritten,
     )
 
 
-def _due(contents: Contents, job: Job, options: Options, is_refresh: bool) -> list[Question]:
-    states = ASKED_BY_REFRESH if is_refresh else ASKED_BY_RUN
-    return contents.answers().questions(contents.library.shown(), job, states)[: options.limit]
+def _collect(plan: Plan, asking: Asking, wait: bool) -> None:
+    asking.collect_batches(plan.jobs[0], wait)
+    if shares := shared_out(asking.contents, plan):
+        with asking.contents.cache.appending() as append:
+            for share in shares:
+                append(share)
 
 
 def _adopt(settings: Settings, workspace: Workspace, contents: Contents) -> None:

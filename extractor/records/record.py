@@ -55,6 +55,7 @@ class Record(TypedDict):
     abstract: str
     status: Status
     error: str | None
+    missing: dict[str, str]  # the added columns that have no answer, each with why
     out_of_date: bool
     model: str | None
     fields: dict[str, Any] | None

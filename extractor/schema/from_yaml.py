@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import yaml
 from pydantic import BaseModel, Field, create_model
@@ -13,7 +13,7 @@ from extractor.errors import ExtractorError
 from extractor.files.decoding import read_text
 from extractor.files.shipped import shipped
 from extractor.schema.builtin import Fields, Figure, Name, PaperFields, Phrase
-from extractor.schema.tree import PAPER, Schema
+from extractor.schema.tree import PAPER, Node, Schema
 
 _TYPES = {"name": Name, "phrase": Phrase, "figure": Figure, "text": str, "flag": bool}
 _TYPES |= {"number": float}
@@ -31,6 +31,11 @@ class _Loader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
+class SchemaFile(NamedTuple):
+    main: Schema
+    added: tuple[Node, ...] = ()  # each is asked for alone
+
+
 def find_schema_file(name: str | Path) -> Path:
     ready = {path.stem: path for path in sorted(shipped("schemas").glob("*.yaml"))}
     if Path(name).is_file():
@@ -40,10 +45,10 @@ def find_schema_file(name: str | Path) -> Path:
     raise ExtractorError(f"No schema file '{name}'. Ready ones: paper, {', '.join(ready)}.")
 
 
-def load_schema(path: Path) -> Schema:
+def load_schema(path: Path) -> SchemaFile:
     text = read_text(path)
     try:
-        return schema_from_definition(yaml.load(text, _Loader))
+        return _split(yaml.load(text, _Loader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise ExtractorError(
@@ -53,6 +58,19 @@ def load_schema(path: Path) -> Schema:
         raise ExtractorError(f"{path.name}: not valid YAML.") from None
     except ExtractorError as error:
         raise ExtractorError(f"{path.name}: {error}") from None
+
+
+def _split(definition: Any) -> SchemaFile:
+    """What extends the built-in fields is added, and so is what stands under `added:`."""
+    added = definition.pop("added", {}) if isinstance(definition, dict) else {}
+    main = schema_from_definition(definition)
+    if not isinstance(added, dict):
+        raise ExtractorError("`added:` takes a line for each field, as `fields:` does.")
+    if repeated := added.keys() & definition["fields"].keys():
+        raise ExtractorError(f"'{min(repeated)}' is given twice.")
+    whole = schema_from_definition(definition | {"fields": definition["fields"] | added})
+    main = PAPER if "extends" in definition else main
+    return SchemaFile(main, whole.fields[len(main.fields) :])
 
 
 def schema_from_definition(definition: Any) -> Schema:

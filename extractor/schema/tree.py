@@ -1,6 +1,7 @@
 """A schema as plain data. Grounding, prompts and tables walk this, whatever it was made from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from types import UnionType
@@ -44,6 +45,8 @@ class Node:
 @dataclass(frozen=True)
 class Schema:
     model: type[BaseModel]
+    # For added columns, by field name. They are not asked with, so they are in no definition.
+    headers: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @cached_property
     def fields(self) -> tuple[Node, ...]:

@@ -35,13 +35,6 @@ def _title(record: Record) -> Cell:
     return record["title"] if "title" in record["corrected"] else title_of(record) or None
 
 
-def _status(record: Record) -> str:
-    status = record["status"].replace("_", " ")
-    if record["out_of_date"]:
-        status += ", out of date"
-    return f"{status}: {record['error']}" if record["error"] else status
-
-
 def _parse_year(cell: Cell) -> int | str | None:
     text = parse_text(cell)
     return int(text) if text.isdecimal() else text or None
@@ -59,7 +52,6 @@ def _detail(key: str, header: str, look: Look = Look.ONE_LINE) -> Column:
 
 ID = Column("id", "ID", lambda record: record["id"], look=Look.CODE)
 TITLE = Column("title", "Title", _title, parse_text, widest=42)
-STATUS = Column("status", "Status", _status)
 ABSTRACT = Column("abstract", "Abstract", lambda r: r["abstract"] or None, look=Look.ONE_LINE)
 CITATION_KEY = Column(
     "citation_key",
@@ -113,13 +105,14 @@ def own_columns(
 class PaperColumns:
     def __init__(self, schema: Schema, aliases: Aliases) -> None:
         self.schema, self.aliases = schema, aliases
+        status = Column("status", "Status", self._status)
         edited = Column("edited", "Edited", self._edited)
-        taken = {column.header for column in (ID, TITLE, STATUS, edited, *_AFTER_THE_FIELDS)}
+        taken = {column.header for column in (ID, TITLE, status, edited, *_AFTER_THE_FIELDS)}
         self.fields: list[Column] = []
         for node in self._ordered_nodes():
             self.fields.append(self._field_column(node, taken))
             taken.add(self.fields[-1].header)
-        self.built_in = [ID, TITLE, *self.fields, STATUS, edited, *_AFTER_THE_FIELDS]
+        self.built_in = [ID, TITLE, *self.fields, status, edited, *_AFTER_THE_FIELDS]
         self._headers = {corrected_name(column.key): column.header for column in self.built_in}
 
     def all(self, records: list[Record], from_inputs: Collection[str]) -> list[Column]:
@@ -131,6 +124,7 @@ class PaperColumns:
         main = [column.key for column in self.fields]
         if self.schema.has_paper_fields:
             main = [FIELD + name for name in MAIN_FIELDS]
+            main += [column.key for column in self.fields if self.is_added_by_the_schema(column)]
         ids = [RowId(record["id"]) for record in records]
         brief = ("title", *main, "status", "edited")
         return Table(PAPERS, columns, rows_for(records, columns), ids, brief=brief)
@@ -144,6 +138,16 @@ class PaperColumns:
         first = PAPER_FIELDS if self.schema.has_paper_fields else ()
         return [nodes.pop(name) for name in first] + list(nodes.values())
 
+    def _status(self, record: Record) -> str:
+        status = record["status"].replace("_", " ")
+        if record["out_of_date"]:
+            status += ", out of date"
+        if record["error"]:
+            status += f": {record['error']}"
+        for name, why in record["missing"].items() if record["status"] == "ok" else ():
+            status += f"; {self._headers[corrected_name(FIELD + name)]} {why}"
+        return status
+
     def _edited(self, record: Record) -> str | None:
         return ", ".join(self._headers[name] for name in record["corrected"]) or None
 
@@ -153,7 +157,7 @@ class PaperColumns:
 
         column = Column(
             FIELD + node.name,
-            header_for(in_words(node.name), taken),
+            header_for(self.schema.headers.get(node.name) or in_words(node.name), taken),
             show=lambda record: show_field(node, record["fields"] or {}),
             parse=partial(parse_field, node),
             choices=choices_of(node),

@@ -76,7 +76,8 @@ class Answers:
     ) -> list[Question]:
         """One for each abstract whose paper is in one of these states."""
         standings = (self.standing(entry, job.digest, job.schema) for entry in entries)
-        due = [standing for standing in standings if standing.state in states]
-        # Earlier failures go last, so that they cannot use up every --limit.
-        due.sort(key=lambda standing: standing.attempt is not None)
-        return list({standing.question.key: standing.question for standing in due}.values())
+        due = {s.question.key: s.question for s in standings if s.state in states}
+        return sorted(due.values(), key=self.tried)  # earlier failures must not use up a cap
+
+    def tried(self, question: Question) -> bool:
+        return self.cache.latest(question.key) is not None

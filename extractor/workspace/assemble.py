@@ -3,6 +3,7 @@
 from extractor.grounding import Grounded, ground
 from extractor.records.citations import citation_keys
 from extractor.records.record import RECORD_FORMAT, WAITING, Record, Status
+from extractor.schema.added import schema_for
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import Schema
 from extractor.workspace.answers import Standing, State
@@ -10,19 +11,49 @@ from extractor.workspace.folder import Contents
 from extractor.workspace.library import Entry
 
 
-def extracted_records(contents: Contents, schema: Schema) -> list[Record]:
+def extracted_records(contents: Contents) -> list[Record]:
     entries, answers, settings = contents.library.shown(), contents.answers(), contents.settings
+    schema = settings.main_schema()
     prompt = system_prompt(schema, settings.prompt)
+    columns = [(c.digest, schema_for(c.name, c.definition)) for c in settings.columns_in_use()]
     latest_round = max((entry.round for entry in entries), default=0)
     keys = citation_keys(entry.paper for entry in contents.library.entries.values())
     records = []
     for entry in entries:
         standing = answers.standing(entry, settings.digest, schema)
-        answer = standing.shown.answer if standing.shown else None
-        grounded = None if answer is None else ground(answer, entry.paper.abstract, schema, prompt)
+        added = [(answers.standing(entry, *column), column[1]) for column in columns]
+        has_an_answer = standing.shown or any(other.shown for other, _ in added)
+        grounded = _grounded(standing, schema, prompt) if has_an_answer else None
         is_new = entry.round == latest_round and latest_round > 1
-        records.append(_record(entry, standing, grounded, is_new, keys[entry.paper.id]))
+        record = _record(entry, standing, grounded, is_new, keys[entry.paper.id])
+        for other, its_schema in added:
+            _add_column(record, other, its_schema)
+        records.append(record)
     return records
+
+
+def _grounded(standing: Standing, schema: Schema, prompt: str = "") -> Grounded:
+    """With no answer, every field is empty."""
+    answer = standing.shown and standing.shown.answer
+    return ground(answer or {}, standing.question.abstract, schema, prompt)
+
+
+def _add_column(record: Record, standing: Standing, schema: Schema) -> None:
+    if record["fields"] is not None:
+        grounded = _grounded(standing, schema)
+        record["fields"].update(grounded.fields)
+        record["evidence"] |= grounded.evidence
+        record["dropped"] += grounded.dropped
+    name, status, error = schema.fields[0].name, _status(standing), _error(standing)
+    record["out_of_date"] |= _is_out_of_date(standing)
+    if status in ("failed", "pending"):
+        record["missing"][name] = f"{status}: {error}" if error else status
+    elif error and not record["error"]:  # why an earlier answer still shows
+        record["error"] = f"{name}: {error}"
+
+
+def _is_out_of_date(standing: Standing) -> bool:
+    return standing.shown is not None and standing.state is not State.CURRENT
 
 
 def _status(standing: Standing) -> Status:
@@ -50,7 +81,8 @@ def _record(
         abstract=paper.abstract,
         status=_status(standing),
         error=_error(standing),
-        out_of_date=shown is not None and standing.state is not State.CURRENT,
+        missing={},
+        out_of_date=_is_out_of_date(standing),
         model=shown.model if shown else None,
         fields=grounded.fields if grounded else None,
         evidence=grounded.evidence if grounded else {},

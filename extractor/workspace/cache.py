@@ -20,11 +20,12 @@ class Cache:
         self._from_batches: set[tuple[str | None, str]] = set()
         for _, line in numbered_lines(path):
             try:
-                self._index(typed(parse(line, path), Outcome))
+                self.index(typed(parse(line, path), Outcome))
             except ValueError:
                 self.damaged_lines += 1
 
-    def _index(self, outcome: Outcome) -> None:
+    def index(self, outcome: Outcome) -> None:
+        """In memory only."""
         self.spend.add(outcome)
         if outcome.batch:
             self._from_batches.add((outcome.batch, outcome.key))
@@ -54,7 +55,7 @@ class Cache:
                 line = json_line(vars(outcome))
                 while line:  # a nearly full disk takes a part, then raises
                     line = line[file.write(line) :]
-                self._index(outcome)
+                self.index(outcome)
 
             if file.seek(0, os.SEEK_END):
                 file.seek(-1, os.SEEK_END)

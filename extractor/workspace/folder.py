@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import datetime
 from os import PathLike
@@ -56,8 +56,7 @@ class Contents:
     corrections: list[Correction]
 
     def answers(self) -> Answers:
-        used_jobs = {self.settings.digest, *self.settings.earlier_digests}
-        return Answers(self.cache, self.ledger.awaited(), used_jobs)
+        return Answers(self.cache, self.ledger.awaited(), self.settings.digests())
 
 
 class Workspace:
@@ -68,6 +67,7 @@ class Workspace:
         "corrections.jsonl",
         "aliases.txt",
         "batches.json",
+        "changes.jsonl",
     )
     OWN_FILES = REWRITTEN_FILES + KEPT_FILES
 
@@ -77,6 +77,7 @@ class Workspace:
         self.csv = self.path / "papers.csv"
         self.report = self.path / "report.html"
         self.workbook = self.path / "papers.xlsx"
+        self.changes = self.path / "changes.jsonl"
         self.aliases = self.path / "aliases.txt"
 
     @classmethod
@@ -122,6 +123,9 @@ class Workspace:
             yield
         finally:
             lock.release()
+
+    def locked_unless(self, is_only_read: bool) -> AbstractContextManager[None]:
+        return nullcontext() if is_only_read else self.locked()
 
     def back_up(self, file: Path) -> Path:
         name = f"{file.stem}-{datetime.now():%Y%m%d-%H%M%S}-{(file_digest(file) or '')[:6]}"

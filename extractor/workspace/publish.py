@@ -16,6 +16,7 @@ from extractor.tables.aliases import TEMPLATE
 from extractor.tables.conflicts import HOW_TO_SETTLE, described
 from extractor.tables.writers.formats import write_table
 from extractor.tables.writers.report import report_html
+from extractor.workspace.changed_cells import log_changes
 from extractor.workspace.exports import write_saved_exports
 from extractor.workspace.folder import Contents, Workspace
 from extractor.workspace.view import View
@@ -58,6 +59,8 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
         workspace.aliases.write_text(TEMPLATE, encoding="utf-8")
     if keep_corrections:
         workspace.save_corrections(view.corrections.log)
+    if changed := log_changes(view):
+        listener.say(f"New answers changed cells: {changed:,}. `extractor changes` lists them.")
     write_lines(workspace.records, map(dict, tables.records))
 
     problems = []

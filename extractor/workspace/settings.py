@@ -7,10 +7,26 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from extractor.schema.added import Definition, with_added
 from extractor.schema.from_yaml import schema_from_definition
 from extractor.schema.tree import PAPER, Schema
 from extractor.sources.common import Input
 from extractor.tables.export import Export
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddedColumn:
+    """A field that is a job of its own."""
+
+    name: str
+    definition: Definition
+    header: str | None = None
+    model: str | None = None  # None: the workspace's, with its server and mode
+    base_url: str | None = None
+    mode: str | None = None
+    digest: str = ""
+    is_from_the_file: bool = False  # the schema's, as against `add-column`
+    is_removed: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,9 +46,36 @@ class Settings:
     inputs: list[Input] = field(default_factory=list)
     forgotten_files: list[str] = field(default_factory=list)
     exports: list[Export] = field(default_factory=list)  # to be written after every run
+    columns: list[AddedColumn] = field(default_factory=list)
+
+    def main_schema(self) -> Schema:
+        return schema_from_definition(self.schema) if self.schema else PAPER
+
+    def columns_in_use(self) -> list[AddedColumn]:
+        """One whose name a later schema has taken waits until that is free again."""
+        taken = {node.name for node in self.main_schema().record_fields}
+        in_use = []
+        for column in self.columns:
+            if not column.is_removed and column.name not in taken:
+                in_use.append(column)
+                taken.add(column.name)
+        return in_use
 
     def loaded_schema(self) -> Schema:
-        return schema_from_definition(self.schema) if self.schema else PAPER
+        """That of the records and tables: the main fields, then the added ones."""
+        columns = self.columns_in_use()
+        schema = with_added(self.main_schema(), {c.name: c.definition for c in columns})
+        headers = {column.name: column.header for column in columns if column.header}
+        return replace(schema, headers=headers) if headers else schema
+
+    def digests(self) -> set[str]:
+        """Of all the jobs that were ever run here."""
+        return {self.digest, *self.earlier_digests, *(c.digest for c in self.columns)} - {""}
+
+    def with_column(self, column: AddedColumn) -> "Settings":
+        """In the place of the one that it rewords, else at the end."""
+        columns = {(c.name, c.is_from_the_file): c for c in [*self.columns, column]}
+        return replace(self, columns=list(columns.values()))
 
     def with_paths(self, rename: Callable[[str], str]) -> "Settings":
         return replace(

@@ -32,7 +32,7 @@ class View:
         self.workspace, self.contents = workspace, contents
         schema = contents.settings.loaded_schema()
         aliases = Aliases(read_text(workspace.aliases) if workspace.aliases.exists() else TEMPLATE)
-        self.extracted = Extracted(extracted_records(contents, schema), schema, aliases)
+        self.extracted = Extracted(extracted_records(contents), schema, aliases)
         self.corrections = Corrections(contents.corrections)
         self.written = workspace.written()
         self.workbook_digest: str | None = None

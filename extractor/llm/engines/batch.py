@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import math
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -46,7 +45,7 @@ class BatchEngine:
 
     def _run(self, job: Job, step: Callable[["_Batches"], Awaitable[None]]) -> None:
         async def main() -> None:
-            async with connected(job.endpoint, job.max_cost) as transport:
+            async with connected(job.endpoint, job.budget) as transport:
                 await step(_Batches(job, transport, self.ledger, self.save, self.listener.say))
 
         try:
@@ -84,11 +83,10 @@ class _Batches:
 
     def _files(self, questions: list[Question]) -> Iterator[tuple[bytes, list[Question]]]:
         dialect, price = self._dialect(), self.job.endpoint.price(batch=True)
-        allowance = math.inf if self.job.max_cost is None else self.job.max_cost
+        budget = self.job.budget
         content, part = bytearray(), list[Question]()
         for question, body in first_requests(self.job, dialect, questions):
-            allowance -= price.most(body, dialect.token_limit) if price else 0
-            if allowance < 0:
+            if budget and price and not budget.commit(price.most(body, dialect.token_limit)):
                 break
             entry = {"custom_id": question.key, "method": "POST", "url": _PATH, "body": body}
             line = json.dumps(entry).encode() + b"\n"

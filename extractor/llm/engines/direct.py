@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
 
+from extractor.llm.budget import OverBudgetError
 from extractor.llm.conversation import Asker
 from extractor.llm.endpoint import DEFAULT_SLOTS, Endpoint
 from extractor.llm.engines.loop import run_to_its_end
 from extractor.llm.faults import FatalError, PaperError, RejectedError
 from extractor.llm.job import Deliver, Job, Outcome, Question
-from extractor.llm.money import OverBudgetError
 from extractor.llm.transport import connected
 from extractor.options import Listener
 
@@ -28,7 +28,7 @@ async def ask_all(
     queue = _Queue(questions, deliver)
     async with AsyncExitStack() as connections:
         askers = [
-            Asker(job, await connections.enter_async_context(connected(endpoint, job.max_cost)))
+            Asker(job, await connections.enter_async_context(connected(endpoint, job.budget)))
             for endpoint in endpoints
         ]
         try:

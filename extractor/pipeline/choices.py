@@ -1,0 +1,105 @@
+"""What the user chose: by flag, else in this workspace before, else in the environment."""
+
+import importlib.util
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from extractor.errors import ExtractorError
+from extractor.files.decoding import read_text
+from extractor.llm.endpoint import MODES, OPENAI_URL
+from extractor.llm.engines.table import ENGINES
+from extractor.local.models import is_local, with_absolute_path
+from extractor.options import Options
+from extractor.schema.from_yaml import find_schema_file, load_schema
+from extractor.schema.tree import PAPER, Schema
+from extractor.workspace.settings import AddedColumn, Settings
+
+DEFAULT_HOSTED_MODEL = "gpt-6-luna"
+
+
+def api_key(base_url: str) -> str:
+    """OPENAI_API_KEY goes only to a server that it was meant for."""
+    meant_for = (OPENAI_URL, os.environ.get("OPENAI_BASE_URL", ""))
+    is_meant = urlsplit(base_url)[:2] in [urlsplit(url)[:2] for url in meant_for]
+    openai_key = os.environ.get("OPENAI_API_KEY", "") if is_meant else ""
+    key = (os.environ.get("EXTRACTOR_API_KEY") or openai_key).strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ExtractorError("The API key holds a character that no key has. Copy it again.")
+    return key
+
+
+def check_options(options: Options) -> None:
+    for name in ("concurrency", "rpm", "patience", "limit", "max_cost"):
+        value = getattr(options, name)
+        is_allowed_zero = value == 0 and name in ("limit", "max_cost", "patience")
+        if not (value is None or value > 0 or is_allowed_zero):
+            raise ExtractorError(f"--{name.replace('_', '-')} must be a positive number.")
+    if options.mode not in (None, "auto", *MODES):
+        raise ExtractorError(f"--mode is one of: auto, {', '.join(MODES)}.")
+    if options.engine not in ENGINES:
+        raise ExtractorError(f"--engine is {' or '.join(ENGINES)}.")
+    if options.engine == "ray":
+        if options.batch or options.rpm or options.max_cost is not None:
+            raise ExtractorError(
+                "--engine ray is for models that you host: drop --max-cost, --rpm and --batch."
+            )
+        if not importlib.util.find_spec("ray"):
+            raise ExtractorError('Ray is not installed. In the checkout: pip install ".[ray]"')
+
+
+def chosen_model(options: Options, remembered: Settings) -> tuple[str, str | None]:
+    model = options.model or remembered.model or os.environ.get("EXTRACTOR_MODEL")
+    model = model or (DEFAULT_HOSTED_MODEL if os.environ.get("OPENAI_API_KEY") else "local")
+    if is_local(model):
+        if options.base_url:
+            raise ExtractorError("With --base-url, name the server's model: --model NAME.")
+        return with_absolute_path(model), None
+    url = options.base_url or remembered.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid:
+        raise ExtractorError("--base-url takes an address such as http://localhost:11434/v1.")
+    if parts.password or parts.query:
+        raise ExtractorError(
+            "The base URL is stored, so it may hold no password or query. "
+            "Put the key in EXTRACTOR_API_KEY."
+        )
+    return model, url.rstrip("/").removesuffix("/chat/completions")
+
+
+def chosen_schema(
+    options: Options, remembered: Settings
+) -> tuple[Schema, list[AddedColumn], str | None]:
+    """The main fields, all added columns, and the file."""
+    by_command = [column for column in remembered.columns if not column.is_from_the_file]
+    if isinstance(options.schema, type):
+        schema = Schema(options.schema)
+        return PAPER if schema.fields == PAPER.fields else schema, by_command, None
+    if options.schema == "paper":
+        return PAPER, by_command, None
+    if options.schema or (remembered.schema_file and Path(remembered.schema_file).is_file()):
+        path = find_schema_file(options.schema or remembered.schema_file or "")
+        main, added = load_schema(path)
+        from_the_file = [
+            AddedColumn(name=node.name, definition=node.definition(), is_from_the_file=True)
+            for node in added
+        ]
+        return main, from_the_file + by_command, str(path)
+    return remembered.main_schema(), remembered.columns, remembered.schema_file
+
+
+def chosen_prompt(options: Options, remembered: Settings) -> tuple[str | None, str | None]:
+    if options.prompt == "default":
+        return None, None
+    if options.prompt or (remembered.prompt_file and Path(remembered.prompt_file).is_file()):
+        path = Path(options.prompt or remembered.prompt_file or "").resolve()
+        if not (text := read_text(path).strip()):
+            raise ExtractorError(
+                f"{path} is empty. Write the prompt in it, or use --prompt default."
+            )
+        return text, str(path)
+    return remembered.prompt, remembered.prompt_file

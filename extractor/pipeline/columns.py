@@ -1,0 +1,66 @@
+"""Adding, rewording and removing a column. No other field is asked for again."""
+
+from dataclasses import replace
+from functools import partial
+
+from extractor.errors import ExtractorError
+from extractor.options import Listener, Options
+from extractor.pipeline.ask import Asking
+from extractor.pipeline.configure import configure_column
+from extractor.pipeline.due import due_work
+from extractor.pipeline.run import Result, announce, carry_out
+from extractor.schema.added import Wording, field_name
+from extractor.tables.aliases import Aliases
+from extractor.tables.papers import PaperColumns
+from extractor.tables.table import column_named
+from extractor.workspace.answers import ASKED_BY_RUN
+from extractor.workspace.folder import Workspace
+from extractor.workspace.publish import publish
+from extractor.workspace.settings import AddedColumn, Settings
+
+
+def _column_called(header: str, settings: Settings) -> AddedColumn:
+    """The one that was added under this name, even if it is removed now; else a blank one."""
+    name, header = field_name(header), " ".join(header.split())
+    others = replace(settings, columns=[c for c in settings.columns if c.is_from_the_file])
+    columns = PaperColumns(others.loaded_schema(), Aliases()).built_in
+    is_a_field = any(node.name == name for node in others.loaded_schema().record_fields)
+    if is_a_field or column_named(header, columns):
+        raise ExtractorError(
+            f"'{header}' is built in, or comes from your schema file, so it cannot be added or "
+            "removed here."
+        )
+    known = (column for column in settings.columns if column.name == name)
+    return next(known, AddedColumn(name=name, header=header, definition={}))
+
+
+def add_column(
+    workspace: Workspace, header: str, wording: Wording, options: Options, listener: Listener
+) -> Result:
+    workspace.require()
+    with workspace.locked_unless(options.dry_run):
+        contents = workspace.load()
+        earlier = _column_called(header, contents.settings)
+        column = replace(earlier, definition=wording.over(earlier.definition), is_removed=False)
+        if not column.definition.get("description"):
+            raise ExtractorError(f'Say what goes in it: extractor add-column "{header}" "..."')
+        plan = configure_column(column, options, contents.settings)
+        announce(plan, listener)
+        # The same papers each time, so that two wordings can be compared.
+        entries = [entry for entry in contents.library.shown() if entry.paper.abstract]
+        due = partial(due_work, contents, plan, entries[: options.limit], ASKED_BY_RUN)
+        return carry_out(plan, due, Asking(workspace, contents, options, listener))
+
+
+def remove_column(workspace: Workspace, header: str, listener: Listener) -> None:
+    """Its wording, answers and corrections stay, so that coming back is free."""
+    workspace.require()
+    with workspace.locked():
+        contents = workspace.load()
+        column = _column_called(header, contents.settings)
+        if not column.definition or column.is_removed:
+            raise ExtractorError(f"No added column '{header}'. `extractor status` lists them.")
+        contents.settings = contents.settings.with_column(replace(column, is_removed=True))
+        workspace.save(contents)
+        publish(workspace, contents, listener)
+    listener.say(f'Removed. `extractor add-column "{column.header}"` brings it back.')
