@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from extractor.errors import ExtractorError, StoppedError
 from extractor.options import DEFAULT_WORKSPACE, Listener, Options
@@ -19,7 +19,7 @@ from extractor.pipeline import run as pipeline
 from extractor.pipeline.inspect import Shown, Status
 from extractor.pipeline.read import Source
 from extractor.pipeline.run import Result
-from extractor.records.record import Record
+from extractor.records.record import DETAILS, Record
 from extractor.schema.added import Wording
 from extractor.sources.common import Notice
 from extractor.sources.inputs import parse_inputs, read_input
@@ -295,7 +295,18 @@ def _extract(
     with Workspace.temporary() if workspace is None else nullcontext(Workspace(workspace)) as home:
         result = pipeline.run(home, sources, options, listener)
     by_id = {record["id"]: record for record in result.records}
-    return [by_id[name] for name in result.changes.read if name in by_id]
+    records = [by_id[name] for name in result.changes.read if name in by_id]
+    rows = [source for source in sources if isinstance(source, Paper)]
+    if workspace is None and len(rows) == len(sources):
+        return [_as_given(record, row) for record, row in zip(records, rows, strict=True)]
+    return records
+
+
+def _as_given(record: Record, row: Paper) -> Record:
+    """Rows with one abstract share its answer, but outside a workspace each stays itself."""
+    own = {name: getattr(row, name) for name in (*DETAILS, "arxiv", "extra")}
+    del own["citation_key"]  # which has been made unique
+    return cast(Record, record | own | {"id": row.id or record["id"]})
 
 
 def _sources(given: Any, options: Options, texts_are_paths: bool) -> list[Source]:

@@ -118,3 +118,13 @@ def test_a_row_with_a_known_id_revises_its_paper(options):
 def test_rows_that_hold_no_abstracts_are_refused(options, rows, cause):
     with pytest.raises(extractor.ExtractorError, match=cause):
         extractor.extract(rows, options)
+
+
+def test_rows_that_share_an_abstract_keep_their_own_ids_and_columns(server):
+    rows = [{"id": name, "title": name * 2, "abstract": abstract(1), "n": name} for name in "ab"]
+    found = extractor.extract(rows, extractor.Options(model=MODEL, base_url=server.url))
+    assert [(r["id"], r["title"], r["extra"]["n"]) for r in found] == [
+        ("a", "aa", "a"),
+        ("b", "bb", "b"),
+    ]
+    assert len(server.requests) == 1
