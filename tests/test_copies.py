@@ -152,3 +152,61 @@ def test_a_co_authors_other_paper_under_one_of_our_ids_is_not_taken_for_ours(cli
     ran = cli.ok("merge", type_in(Path("theirs/papers.xlsx"), "Bo", p0="Folder"))
     assert "another paper's" in ran.err
     assert corrections() == {}
+
+
+def figures(paper):
+    return [row["Figure"] for row in extractor.table("results") if row["ID"] == paper]
+
+
+@pytest.mark.parametrize("is_refreshed", [False, True])
+@pytest.mark.parametrize("theirs", ["3x", "about 50%", "10-20%", "-4"])
+def test_a_conflict_never_mixes_two_figures(cli, theirs, is_refreshed):
+    copy = Path(shutil.copytree("extracted", "theirs"), "papers.xlsx")
+    for path, typed in ((BOOK, 7), (copy, theirs)):
+        with editing("Results", path) as sheet:
+            sheet[sheet.find(Value=60), "Value"] = typed
+    if is_refreshed:
+        cli.ok("refresh", "-w", "theirs")
+    assert f"other '{theirs}'" in cli.ok("merge", copy).err
+    with editing("Conflicts") as sheet:
+        sheet.delete(ID="p0")
+    cli.ok("merge", copy)
+    assert (figures("p0"), extractor.status().conflicts) == (["up to 1.5%", "7%"], [])
+
+
+def test_a_later_version_of_a_co_authors_file_replaces_the_earlier(cli):
+    copy = type_in(copy_of_the_workbook("ann.xlsx"), "Ann", p0="A", p1="B", p2="C")
+    with editing("Results", copy, "Ann") as sheet:
+        sheet.add(ID="p3", Value=28.4)
+    cli.ok("merge", copy)
+    type_in(BOOK, "Bo", p2="Ours")
+
+    type_in(copy, "Ann", p0="A2", p1="Net1")
+    with editing("Results", copy, "Ann") as sheet:
+        sheet[sheet.find(Value=28.4), "Value"] = 29.4
+    cli.ok("merge", copy)
+    assert (methods(), extractor.status().conflicts) == (["A2", "Net1", "Ours", "Net3"], [])
+    assert figures("p3") == ["up to 4.5%", "63%", "29.4"]
+    assert "nothing new" in cli.ok("merge", copy).err
+
+    cli.ok("merge", type_in(copy, "Ann", p0="A", p2="C2"))
+    assert methods() == ["A", "Net1", "Ours", "Net3"]
+    assert len(extractor.status().conflicts) == 1
+
+
+def test_another_authors_file_of_the_same_name_replaces_nothing(cli):
+    base = copy_of_the_workbook("base.xlsx")
+    cli.ok("merge", type_in(shutil.copyfile(base, "theirs.xlsx"), "Ann", p0="Ann", p1="Ann"))
+    cli.ok("merge", type_in(shutil.copyfile(base, "theirs.xlsx"), "Bo", p0="Bo", p2="Bo"))
+    assert methods() == ["Ann", "Ann", "Bo", "Net3"]
+    assert len(extractor.status().conflicts) == 1
+
+
+def test_merging_what_was_taken_back_says_how_to_restore_it(cli):
+    copy = type_in(copy_of_the_workbook("ann.xlsx"), "Ann", p0="A")
+    cli.ok("merge", copy)
+    cli.ok("undo", "--last")
+    assert "`extractor undo --save 2` restores it" in cli.ok("merge", copy).err
+    cli.ok("undo", "--save", 2)
+    assert methods()[0] == "A"
+    assert "restores" not in cli.ok("merge", copy).err

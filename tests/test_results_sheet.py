@@ -233,3 +233,23 @@ def test_added_columns_stand_in_sight_in_a_fresh_workbook(cli, server):
     cli.ok("run", "in.csv", "--schema", schema, *server.flags)
     headers = Sheet().headers
     assert headers.index("Rival") < headers.index("Shelf") < headers.index("Status")
+
+
+def test_a_sign_stays_until_another_is_typed(cli, server):
+    text = "We propose Net0. Its correlation is -0.82."
+    score = {"figure": "-0.82", "metric": None, "benchmarks": []}
+    server.script = lambda body: completion(answer_to(text) | {"reported_scores": [score]})
+    cli.ok("run", write_rows("in.jsonl", [{"id": "a", "abstract": text}]), *server.flags)
+    for typed, figure in [(0.83, "-0.83"), ("+0.84", "0.84"), (-1, "-1"), (2, "-2")]:
+        with editing("Results") as sheet:
+            sheet[2, "Value"] = typed
+        cli.ok("run")
+        assert [row["Figure"] for row in extractor.table("results")] == [figure]
+
+
+def test_what_is_not_understood_stays_even_if_the_model_drops_its_figure(cli, server, started):
+    with editing("Results") as sheet:
+        sheet[sheet.find(Value=1.5), "Value"] = "1.5 ± 0.2"
+    change_model(cli, server, lambda answer: answer | {"reported_gains": []})
+    assert "put the spread in a column of your own" in cli.ok("merge", "extracted/papers.xlsx").err
+    assert Sheet("Results").find(Value="1.5 ± 0.2")

@@ -42,6 +42,23 @@ def merge(workspace: Workspace, files: list[Path], listener: Listener) -> None:
                 workspace.back_up(file)
             report_intake(intake, listener)
             listener.say(f"{file.name}: {_summary(intake.brought)}.")
+            for undo in _undos_of(file.name, view.corrections.log):
+                listener.say(
+                    f"An earlier merge of {file.name} was taken back; "
+                    f"`extractor undo --save {undo}` restores it."
+                )
+
+
+def _undos_of(source: str, log: list[Correction]) -> list[int]:
+    """The saves that took back what came from it, and still stand."""
+    saves = {correction.source: correction.save for correction in log}
+    merges = sorted({correction.save for correction in log if correction.source == source})
+    undos = [saves[_undoing(save)] for save in merges if _undoing(save) in saves]
+    return [undo for undo in undos if _undoing(undo) not in saves]
+
+
+def _undoing(save: int) -> str:
+    return f"undo of save {save}"
 
 
 def _take_in(view: View, file: Path) -> "Intake":
@@ -107,7 +124,7 @@ def undo_save(workspace: Workspace, save: int | None, listener: Listener) -> Non
         brought = [correction for correction in view.corrections.log if correction.save == number]
         if not brought or number < 1:
             raise ExtractorError("There is no such save. `extractor status` lists the latest.")
-        undone = _store(view, reversal(view.corrections, number), f"undo of save {number}")
+        undone = _store(view, reversal(view.corrections, number), _undoing(number))
         listener.say(f"Took back save {number} ({brought[0].source}): {_summary(undone)}.")
         if later := {c.place for c in brought} - {c.place for c in undone}:
             listener.say(f"Cells that were changed again since stay as they are: {len(later):,}.")
@@ -120,6 +137,6 @@ def _store(view: View, corrections: Iterable[Correction], source: str) -> list[C
     for correction in list(corrections):
         # What is put back keeps the name of whoever typed it.
         signature = {"by": this_user(), "at": now} if correction.is_withdrawn else {}
-        stored.append(replace(correction, save=save, source=source, **signature))  # type: ignore[arg-type]
+        stored.append(replace(correction, save=save, source=source, copy="", **signature))  # type: ignore[arg-type]
         view.corrections.add(stored[-1])
     return stored

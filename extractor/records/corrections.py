@@ -46,12 +46,14 @@ class Correction:
     at: str = ""
     save: int = 0  # counts the saves, merges and undos that brought corrections here
     source: str = ""
+    copy: str = ""  # the same for all versions of one co-author's file
 
     key: str
     table: str = PAPERS
     row: str = ""
     value: Any = None  # as it goes into the record
     is_withdrawn: bool = False  # the cell is the model's again
+    is_implied: bool = False  # by what was typed under Value, as the unit of "3x" is
     anchor: Anchor | None = None
     renamed: dict[str, str] | None = None  # in a list of benchmarks: the new name by the old
 

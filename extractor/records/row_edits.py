@@ -11,8 +11,8 @@ from extractor.records.corrections import EXTRA, FIELD, REMOVED, TYPE, Anchor, C
 from extractor.records.rows import FIGURE_TYPES, Row, RowList
 from extractor.schema.tree import READ_BY_CODE
 
-# Typed with a value: a unit such as dB, which a record calls "other". No field can have this name.
-MEASURE = "_measure"
+# Typed with a value, but kept only in the figure's text: a unit such as dB, and a plus or minus.
+MEASURE, SIGN = "_measure", "_sign"  # no field can have these names
 UNIT_SIGNS = {"percent": "%", "points": " points", "times": "×"}
 SHORTEST_TELLING_CONTEXT = 15  # characters
 _WORDS_AFTER_THE_NUMBER = re.compile(r"\D*$")
@@ -137,7 +137,7 @@ def _edited(match: Row | None, edits: _Edits, row_list: RowList) -> Row:
 
     name = next((field for field, word in FIGURE_TYPES.items() if word == edits.type), name)
     item = {key: item.get(key, blank) for key, blank in row_list.blank(name).items()}
-    typed = {key: value for key, value in edits.cells.items() if key != MEASURE}
+    typed = {key: value for key, value in edits.cells.items() if key not in (MEASURE, SIGN)}
     changed = item | typed
     if row_list.has_figure and not {"value", "high", "unit", MEASURE}.isdisjoint(edits.cells):
         changed |= _figure_from(changed, item, lead, edits.cells)
@@ -159,8 +159,9 @@ def _figure_from(
         return {}
     value, unit = item["value"], item["unit"] or "other"
     old_text = plain(earlier[lead] or "")
-    if "value" not in typed and old_text.startswith(("-", "–")):
-        value = -value
+    # The sheet shows Value unsigned, so a bare number leaves the sign as it is.
+    if (typed.get(SIGN) or old_text).startswith(("-", "–")):
+        value = -abs(value)
     text = "–".join(f"{number:.15g}" for number in (value, item["high"]) if number is not None)
 
     if unit != "other":

@@ -10,7 +10,7 @@ from extractor.grounding.figures import read_figures
 from extractor.markup import plain
 from extractor.paper import Cell
 from extractor.records.corrections import FIELD
-from extractor.records.row_edits import MEASURE
+from extractor.records.row_edits import MEASURE, SIGN
 from extractor.tables.fields import parse_text
 from extractor.tables.table import Column
 from extractor.tables.wording import BOUNDS
@@ -40,10 +40,20 @@ def one_of(
 
 
 def parse_value(cell: Cell) -> Cells:
-    """A number, perhaps with a bound, range or unit. The sign is kept, for the figure's text."""
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        return Cells({VALUE: float(cell)})
-    text = _DECIMAL_COMMA.sub(".", plain(parse_text(cell))).removeprefix("+")
+    """A number, perhaps with a bound, range or unit."""
+    is_a_number = isinstance(cell, int | float) and not isinstance(cell, bool)
+    cells = Cells({VALUE: float(cell or 0)}) if is_a_number else _parse_figure(parse_text(cell))
+    if cells[VALUE] < 0:
+        cells[FIELD + SIGN] = "-"
+    elif parse_text(cell).startswith("+"):
+        cells[FIELD + SIGN] = "+"
+    return cells
+
+
+def _parse_figure(typed: str) -> Cells:
+    text = _DECIMAL_COMMA.sub(".", plain(typed)).removeprefix("+")
+    if "±" in text or "+/-" in text:
+        raise ValueError("put the spread in a column of your own")
     if not text:
         raise ValueError("a figure needs a value; delete its row to remove it")
     if _MAY_BE_THOUSANDS.search(text):

@@ -1,5 +1,6 @@
 """Conflicts in words: a line for the terminal, and a table for the workbook."""
 
+from extractor.markup import plain
 from extractor.records.corrections import PAPERS, Conflict, Correction
 from extractor.tables.table import Column, Look, Table, rows_for
 
@@ -17,7 +18,7 @@ def _cell_name(conflict: Conflict) -> str:
     if edit.table == PAPERS or not edit.anchor:
         return edit.header
     first = next((value for value in edit.anchor.item.values() if value), "an added row")
-    return f"{edit.header} of {first} in {edit.table.capitalize()}"
+    return f"{edit.header} of {plain(str(first))} in {edit.table.capitalize()}"
 
 
 def _value(correction: Correction) -> str:

@@ -63,7 +63,9 @@ def write_export(export: Export, tables: Tables, target: Path | None) -> Exporte
         done = Exported(len(table.rows), warnings=warnings)
         if export.shape.is_a_float and table.scope:
             done.notices.append(table.scope)
-    if not done.rows:
+    if not done.rows and export.made_keys and chosen.records:
+        done.notices.append("No paper in that table needs an entry beside yours.")
+    elif not done.rows:
         done.warnings.append(why_empty(tables, chosen, export.table))
     return done
 

@@ -68,4 +68,5 @@ def _cell(
         texts = ["finding: " * is_finding + figure_with_metric(figure) for figure in figures]
     if paper.benchmarks[name]["role"] == "introduced":
         texts.insert(0, "introduced")
-    return "\n".join(texts) or TICK
+    separator = ";\n" if audience is Audience.PRINT else "\n"  # where figures wrap too
+    return separator.join(texts) or TICK

@@ -9,7 +9,7 @@ from extractor.tables.wording import BOUNDS
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?"
 _DIGITS = re.compile(f"({_NUMBER})")
 _BOUND = "|".join([*(f"{words} " for words in BOUNDS.values()), "[≥<≈]"])
-_LEADING_NUMBER = re.compile(rf"(?:introduced\n)?(?:finding: )?(?:{_BOUND})?([-+]?(?:{_NUMBER}))")
+_LEADING_NUMBER = re.compile(rf"(?:introduced;?\n)?(?:finding: )?(?:{_BOUND})?([-+]?(?:{_NUMBER}))")
 NUMBERS, TEXTS, EMPTY = range(3)
 
 Rank = tuple[int, float, list[str | float]]

@@ -60,10 +60,12 @@ class View:
         from extractor.tables.workbook.intake import Intake
         from extractor.tables.workbook.read import read_edits
         from extractor.tables.workbook.saved import SavedWorkbook
+        from extractor.tables.workbook.versions import copy_id
 
         saved = SavedWorkbook(workbook.read_bytes(), self.extracted, self.corrections)
         author = saved.author or unnamed_author
-        intake = Intake(saved, self.extracted, self.corrections, workbook.name, author)
+        copy = copy_id(saved, workbook.resolve(), self.workspace.workbook.resolve())
+        intake = Intake(saved, self.extracted, self.corrections, workbook.name, author, copy)
         read_edits(intake, self._may_be_our_paper)
         self.corrections = intake.merged
         return intake

@@ -18,9 +18,11 @@ from extractor.records.corrections import (
     Place,
     ids_of,
 )
+from extractor.tables.amounts import VALUE
 from extractor.tables.catalogue import Extracted
 from extractor.tables.workbook.cells import comparable
 from extractor.tables.workbook.saved import SavedWorkbook
+from extractor.tables.workbook.versions import earlier_version
 
 _NO_CORRECTIONS = Corrections()
 
@@ -34,6 +36,7 @@ class Intake:
     held: Corrections  # what the workspace had, which stays as it is
     source: str
     author: str
+    copy: str = ""
     brought: list[Correction] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -41,9 +44,16 @@ class Intake:
     def __post_init__(self) -> None:
         self.merged = Corrections(self.held.log)
         self._save = self.held.next_save()
+        self._their_values: dict[Place, Any] = {}
+        earlier = earlier_version(self.held, self.copy, self.saved.saved_at)
+        self.copy = "" if earlier is None else self.copy
+        self._said_before = earlier or {}
+        self._typed: set[Place] = set()
 
     def bring(self, correction: Correction) -> None:
-        if self.merged.knows(correction):
+        if correction.key == VALUE:
+            self._their_values[correction.place] = correction.value
+        if self.merged.knows(correction) or self._belongs_to_another_value(correction):
             return
         ours = self.held.at(correction.place)
         if ours and self._replaced_what_we_show(correction, ours[0]):
@@ -53,6 +63,14 @@ class Intake:
         correction = replace(correction, save=self._save, source=self.source)
         self.merged.add(correction)
         self.brought.append(correction)
+
+    def _belongs_to_another_value(self, correction: Correction) -> bool:
+        """Our 7 and their "3x" must not make 7x. The conflict keeps all that they typed."""
+        place = correction.place._replace(key=VALUE)
+        shown = self.merged.at(place)
+        if not (correction.is_implied and shown and place in self._their_values):
+            return False
+        return bool(shown[0].value != self._their_values[place])
 
     def _replaced_what_we_show(self, theirs: Correction, ours: Correction) -> bool:
         """Then they have seen our value, by whatever way it got into their copy."""
@@ -77,12 +95,32 @@ class Intake:
         )
         if seen and self._is_typed_back(typed):
             typed = replace(typed, is_withdrawn=True, value=None)
-        self.bring_signed(typed.following(seen))
+        self._typed.add(place)
+        self._bring_from_this_copy(typed, seen)
 
         # To type in a row that someone else deleted is to keep it.
         removals = self.saved.corrections.at(place._replace(key=REMOVED))
         if place.key != REMOVED and removals and not removals[0].is_withdrawn:
             self.bring_signed(removals[0].withdrawn().following(removals))
+
+    def _bring_from_this_copy(self, typed: Correction, seen: list[Correction]) -> None:
+        before = self._said_before.get(typed.place)
+        if before and before.agrees_with(typed):
+            if typed.key == VALUE:
+                self._their_values[typed.place] = typed.value
+            return
+        following = typed.following([*seen, before] if before else seen)
+        self.bring_signed(replace(following, copy=self.copy))
+
+    def take_back_the_rest(self) -> None:
+        """What an earlier version of this file had changed, and this one has not."""
+        rows_with_edits_of_others = {c.row for c in self.held.log if c.copy != self.copy}
+        for place, before in self._said_before.items():
+            is_added = before.anchor and before.anchor.is_added
+            if place in self._typed or (is_added and place.row in rows_with_edits_of_others):
+                continue
+            seen = self.saved.corrections.at(place)
+            self._bring_from_this_copy(seen[0] if seen else before.withdrawn(), seen)
 
     def remove_row(self, paper: str, table: str, row: str, shown: str) -> None:
         saw = ids_of(self.saved.corrections.on_row(paper, row))

@@ -26,11 +26,12 @@ IsOurs = Callable[[str, str], bool]  # given a paper's id, and its abstract in t
 def read_edits(intake: Intake, is_ours: IsOurs) -> None:
     saved = intake.saved
     strangers = _other_papers_under_our_ids(intake, is_ours)
-    for correction in saved.corrections.standing():
+    for correction in sorted(saved.corrections.standing(), key=lambda c: c.is_implied):
         if correction.paper not in strangers:
             intake.bring(correction)
     for sheet in saved.sheets.values():
         _SheetReader(intake, sheet, strangers).read()
+    intake.take_back_the_rest()
 
     typed = {correction.place for correction in intake.brought}
     for conflict in saved.deleted_conflicts():
@@ -200,7 +201,7 @@ class _SheetReader:
             return
         for key, value in self._parsed(row, column).items():
             replaced = row.written.get(key, "") if is_known else None
-            more = {}
+            more: dict[str, Any] = {"is_implied": key != column.key}
             lists_benchmarks = (place.table, key) == (PAPERS, BENCHMARKS)
             if lists_benchmarks and self.intake.saved.tables.schema.has_paper_fields:
                 more["renamed"] = self._renames(place, column, replaced, value)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from extractor.errors import ExtractorError
+from extractor.paper import digest
 from extractor.records.corrections import PAPERS, Anchor, Conflict, Corrections
 from extractor.schema.from_yaml import schema_from_definition
 from extractor.tables.catalogue import Extracted, Tables
@@ -39,6 +40,7 @@ class SavedWorkbook:
         self.saved_at = f"{saved_at:%Y-%m-%dT%H:%M:%S}Z"
 
         lines = hidden_lines(self.book)
+        self.snapshot_digest = digest(repr(lines))
         is_format_1 = bool(lines) and lines[0]["format"] == 1
         schema = extracted.empty.schema
         snapshot = format_1.old_snapshot(lines, schema) if is_format_1 else unpacked_snapshot(lines)

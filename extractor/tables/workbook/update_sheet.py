@@ -64,6 +64,9 @@ class SheetUpdate:
 
     def _delete_rows(self) -> None:
         wanted = {None, *self.table.ids}
+        for row in self.rows:
+            if row.refused and row.id not in wanted:  # what was typed there is stored nowhere else
+                row.id = None
         if self.table.name != PAPERS:  # two added rows that say the same are one
             first = {row.id: row for row in reversed(self.rows)}
             repeats = {row.number for row in self.rows if row.id and first[row.id] is not row}
