@@ -5,6 +5,7 @@ The folders in workspaces/ were written by the release itself, and are never rew
 
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -16,8 +17,8 @@ from tests.sheets import Sheet
 STORED = ROOT / "tests" / "workspaces" / "format-1"
 
 
-def restore(name):
-    shutil.copytree(STORED / name, ".", dirs_exist_ok=True)
+def restore(name, number=1):
+    shutil.copytree(STORED.with_name(f"format-{number}") / name, ".", dirs_exist_ok=True)
 
 
 def old_adapter():
@@ -116,3 +117,26 @@ def test_edits_under_an_own_schema_come_through(cli):
     assert first["fields"]["title"] == "Field"
     assert first["fields"]["system"] == "Stored"
     assert second["fields"]["open"] is True
+
+
+def test_a_workspace_of_format_2_opens_whole(cli):
+    restore("edited", 2)
+    assert "Papers to extract: 0" in cli.ok("run", "--dry-run").out
+    cli.ok("refresh")
+    assert [(row["Method"], row["Main rival"], row["Notes"]) for row in extractor.table()] == [
+        ("Ours", "OldNet", None),
+        ("Net1", "OldNet", "stored note"),
+        ("Net2", "Waiting", None),
+    ]
+    values = sorted(row["Value"] for row in extractor.table("results"))
+    assert values == [0.8, 1.75, 3.5, 60.5, 61, 62]
+    assert "other 'Theirs' (Ann" in cli.ok("status").out
+    assert "Ours" in Path("survey.md").read_text(encoding="utf-8")
+
+
+def test_a_ready_schema_that_has_grown_asks_only_for_what_is_new(cli):
+    line = read_rows(STORED / "aliased" / "extracted" / "cache.jsonl")[0]
+    write_rows("extracted/cache.jsonl", [line | {"key": "16b97221e8a4e71a4ced27ce"}])
+    flags = ["--model", "gpt-6-luna", "--schema", "clinical-trial", "--dry-run"]
+    ran = cli.ok("run", write_rows("in.jsonl", [{"abstract": abstract(1)}]), *flags)
+    assert "and 200 out" in ran.out  # one answer, where a new user needs two
