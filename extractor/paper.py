@@ -1,8 +1,9 @@
-"""A paper as it was read, and what makes two papers the same."""
+"""A paper as it was read, and the names that it goes by."""
 
 import hashlib
 import re
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from extractor.markup import plain
 
@@ -10,10 +11,11 @@ Cell = str | int | float | bool | None
 
 ARXIV_ID = r"(\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?"
 _ARXIV = re.compile(
-    rf"(?i:(?:oai:)?arxiv(?:\.org)?: ?|\S*arxiv\.org/(?:abs|pdf|html)/|\S*10\.48550/arxiv\.)?"
+    rf"(?i:(?:oai:)?arxiv(?:\.org)?: ?|(?:https?://)?(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/|\S*10\.48550/arxiv\.)?"
     rf"{ARXIV_ID}(?:\.pdf)?/?(?: \[.*\])?"
 )
-_DOI = re.compile(r"(?:doi: ?|\S*doi\.org/)?(10\.\d{4,9}/\S+)", re.IGNORECASE)
+_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/[^\s\"{}]+")
+_AFTER_A_DOI_IN_A_LINK = re.compile(r"[?#&].+|/(?:full|abstract|e?pdf|html|meta)$|\.pdf$")
 _COPYRIGHT = re.compile(r" (?:Copyright )?(?:©|\([Cc]\) (?=\d{4})).{0,200}$")
 
 
@@ -34,6 +36,7 @@ class Paper:
     source: str = ""
     extra: dict[str, Cell] = field(default_factory=dict)
     citation_key: str = ""
+    pages: str = ""
 
     def natural_id(self) -> str:
         return self.id or self.arxiv or self.doi or self.fingerprint()[:10]
@@ -61,5 +64,14 @@ def arxiv_id(text: str) -> str:
 
 
 def doi(text: str) -> str:
-    match = _DOI.fullmatch(text) if len(text) < 300 else None
-    return match[1] if match else ""
+    """The first one in a text, without what wraps it; empty if there is none."""
+    is_a_link = "://" in text
+    match = _DOI.search(unquote(text) if is_a_link else text)
+    if not match:
+        return ""
+    found = _AFTER_A_DOI_IN_A_LINK.sub("", match[0]) if is_a_link else match[0]
+    found = found.rstrip(".,;'")
+    for opening, closing in ("()", "[]", "<>"):  # a DOI may have brackets of its own
+        if found.count(closing) > found.count(opening):
+            found = found.rpartition(closing)[0]
+    return found

@@ -65,6 +65,34 @@ SAMPLES = {
     "acl.xml": "<collection><volume>"
     + _each("<paper><title><fixed-case>{t}</fixed-case></title><abstract>{a}</abstract></paper>")
     + "</volume></collection>",
+    "pubmed.xml": "<PubmedArticleSet>"
+    + _each(
+        "<PubmedArticle><MedlineCitation><PMID>{n}</PMID><Article><ArticleTitle>{t}</ArticleTitle>"
+        "<Abstract><AbstractText>{a}</AbstractText></Abstract></Article></MedlineCitation>"
+        "</PubmedArticle>"
+    )
+    + "</PubmedArticleSet>",
+    "endnote.xml": '<?xml version="1.0"?><xml><records>'
+    + _each(
+        "<record><titles><title><style>{t}</style></title></titles><abstract>{a}</abstract></record>"
+    )
+    + "</records></xml>",
+    "typeless.ris": _each("TI  - {t}\nAB  - \nN2  - {a}\nER  - \n"),
+    "sorted.ris": _each("AB  - {a}\nTI  - {t}\nTY  - JOUR\nER  - \nNL  - Maps\n\nSee: page {n}\n"),
+    "cochrane.txt": _each("Record #{n} of 2\nID: CN-{n}\nTI: {t}\nAB: {a}\n"),
+    "refworks.txt": _each("RT Journal Article\nT1 {t}\nAB {a}\n"),
+    "worded.csv": "Title Screening,Title Primary,Summary,Abstract (English)\n"
+    + _each('yes,{t},Looks good.,"{a}"'),
+    "footer.csv": "Title,Abstract,Stars\n" + _each('{t},"{a}",2') + "\nTotal,,4\n```",
+    "table.md": "| Title | Abstract |\n| --- | --- |\n" + _each("| {t} | {a} |"),
+    "keyless.bib": _each('@misc{{\n title = "" # {{{t}}},\n abstract = {{{{{a}}}}}\n}}'),
+    "deep.json": json.dumps(
+        {"title": "Hits", "facets": [{"title": "Years"}]}
+        | {"reply": {"hits": [{"doc": {"dc:title": t, "dc:description": a}} for t, a in BOTH]}}
+    ),
+    "by_id.json": json.dumps({t[:3]: {"Title": t, "Abstract": a, "results": []} for t, a in BOTH}),
+    "by_column.json": json.dumps({"title": {0: TITLES[0], 1: TITLES[1]}, "abstract": {0: A, 1: B}}),
+    "authors.txt": _each("{t}\n\nAnn Roe, Ben van Poe\n\n{a}", "\n\n"),
     "titles.txt": _each("{t}\n{a}", "\n\n"),
     "bylines.txt": _each("{t}\nA. Roe, B. Poe\n{a}\n\nKeywords: maps", "\n\n"),
     "keyed.txt": _each("Title: {t}\nAuthors: A. Roe\nYear: 2024\nAbstract: {a}", "\n\n"),

@@ -3,6 +3,7 @@ import io
 import json
 import sys
 import textwrap
+import zipfile
 from contextlib import suppress
 
 import openpyxl
@@ -21,6 +22,13 @@ from tests.samples import BOTH, SAMPLES, A, B
 def found(name, **options):
     papers = extractor.read(name, extractor.Options(**options))
     return [(paper.title, paper.abstract) for paper in papers]
+
+
+def zipped(name):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr(name, "")
+    return content.getvalue()
 
 
 SAVED_AS = {
@@ -96,10 +104,6 @@ def test_markup_that_is_content_stays():
     assert found(write_rows("a.jsonl", [{"abstract": text}])) == [("", expected)]
 
 
-def test_a_placeholder_is_no_abstract():
-    assert found(write("a.csv", "title,abstract\nT,[No abstract available]")) == [("T", "")]
-
-
 @pytest.mark.parametrize(
     ("name", "text", "place"),
     [
@@ -113,10 +117,16 @@ def test_a_placeholder_is_no_abstract():
             f"@misc{{a,abstract={{{A}}}}}\n@misc{{b,x={{\n@misc{{c,abstract={{{B}}}}}",
             "line 2",
         ),
+        (
+            "a.bib",
+            f"@misc{{a,abstract={{{A}}}}}\n@misc{{b,title={{T}} abstract={{Lost.}}}}\n"
+            f"@misc{{c,abstract={{{B}}}}}",
+            "line 2",
+        ),
         ("a.txt", f"{A}\n\n{'Long. ' * 20_000}\n\n{B}", "line 3"),
         ("a.jsonl", f'{{"abstract":"{A}"}}\n{{"a":{"[" * 9999}\n{{"abstract":"{B}"}}', "line 2"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_one_bad_record_is_named_and_costs_no_other(cli, name, text, place):
     ran = cli("read", write(name, text))
@@ -136,8 +146,19 @@ def test_one_bad_record_is_named_and_costs_no_other(cli, name, text, place):
         (b'<!DOCTYPE feed [<!ENTITY a "b">]><feed>&a;</feed>', "entities"),
         (b"<feed>" + b"<a>" * 200, "nested"),
         (b'{"name": "settings"}', "no record has the key 'abstract'"),
+        (b"PAR1\0\0", "Parquet"),
+        (zipped("word/document.xml"), "Word"),
+        (b"\xd0\xcf\x11\xe0" + "WordDocument".encode("utf-16-le"), "Word"),
+        (b"\xd0\xcf\x11\xe0broken", "damaged workbook"),
+        (b"<mods>\n<abstract>It works.</abstract></mods>", "RIS or CSV"),
+        (b"7. Maps. 2024.\n\nRivers.\n\nThey flow.\n\nPMID: 1\n", "PubMed"),
+        (b"Rivers\n\nHeld by: X\n\nAbstract: They flow.\n\n" * 2, "RIS or CSV"),
+        (b"Accession\n 1\nTitle\n Rivers\nShelf\n A\nMedium\n Print.\n" * 2, "RIS or CSV"),
+        (b'A. Roe, "Rivers," vol. 2, 2024.\nAbstract: They flow.\n\n' * 2, "RIS or CSV"),
+        (b"1\tRivers\tThey flow.\n2\tTides\tThey turn.", "header row"),
+        (b"12.5 13.1\n14.0 9.2\n", "neither abstracts nor a known format"),
     ],
-    ids=range(8),
+    ids=range(19),
 )
 def test_refusals_name_the_file_and_the_cause(cli, content, cause):
     ran = cli("read", write("input", content))

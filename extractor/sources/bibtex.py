@@ -3,12 +3,15 @@
 import logging
 import re
 from collections.abc import Iterator
-from typing import IO
+from itertools import pairwise
+from typing import IO, NamedTuple
 
 from bibtexparser.entrypoint import parse_string
+from bibtexparser.middlewares.names import split_multiple_persons_names
 from bibtexparser.model import Entry
 
 from extractor.markup import plain
+from extractor.paper import Paper
 from extractor.sources.common import Items, Notice, make_paper
 from extractor.sources.streams import lines
 
@@ -16,12 +19,65 @@ from extractor.sources.streams import lines
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
 
 _BLOCK_START = re.compile(r"\s*@\w+\s*[{(]")
+_START_WITH_NO_KEY = re.compile(r"\A(\s*@(?!string)\w+\s*[{(])\s*,?(?=\s*\w+\s*=)", re.IGNORECASE)
+_NO_KEY = "no-key-given"
+_CROSSREF = re.compile(r'\bcrossref\s*=\s*[{"]+([^}"]+)', re.IGNORECASE)
+_SIGN = re.compile(r'\\.|[{}"#=]', re.DOTALL)
+_INHERITED = ("year", "date", "booktitle", "journal", "journaltitle")
+
+
+class _Entry(NamedTuple):
+    line: int
+    key: str
+    fields: dict[str, str]
 
 
 def read_bibtex(stream: IO[str]) -> Items:
+    parents = _parents(stream)
+    for entry in _entries(stream):
+        if isinstance(entry, Notice):
+            yield entry
+        else:
+            yield _paper(entry, parents.get(entry.fields.get("crossref", "").lower(), {}))
+
+
+def _parents(stream: IO[str]) -> dict[str, dict[str, str]]:
+    """What `crossref` points to. It stands after the entries that need it, so we look ahead."""
+    wanted = {key.lower() for line in lines(stream) for key in _CROSSREF.findall(line)}
+    stream.seek(0)
+    entries = (entry for entry in _entries(stream) if isinstance(entry, _Entry)) if wanted else ()
+    parents = {entry.key.lower(): entry.fields for entry in entries if entry.key.lower() in wanted}
+    stream.seek(0)
+    return parents
+
+
+def _paper(entry: _Entry, parent: dict[str, str]) -> Paper | Notice:
+    inherited = {name: parent[name] for name in _INHERITED if name in parent}
+    fields = {"booktitle": parent.get("title", "")} | inherited | entry.fields
+    venues = (fields.get(name) for name in ("journal", "journaltitle", "booktitle"))
+    authors = split_multiple_persons_names(fields.get("author", ""))
+    return make_paper(
+        f"line {entry.line}",
+        {
+            "id": entry.key,
+            "citation_key": entry.key,
+            "title": plain(fields.get("title", "")),
+            "abstract": _unwrapped(fields.get("abstract", "")),
+            "authors": [plain(author) for author in authors if author != "others"],
+            "year": fields.get("year") or fields.get("date"),
+            "venue": plain(next(filter(None, venues), "")),
+            "doi": fields.get("doi", "").replace("\\", ""),
+            "arxiv": _unwrapped(fields.get("eprint", "")),
+            "url": _unwrapped(fields.get("url", "")).replace("\\", ""),
+            "pages": fields.get("pages"),
+        },
+    )
+
+
+def _entries(stream: IO[str]) -> Iterator[_Entry | Notice]:
     macros: dict[str, str] = {}
     for number, block in _blocks(stream):
-        library = parse_string(block, parse_stack=[])
+        library = parse_string(_START_WITH_NO_KEY.sub(rf"\1{_NO_KEY},", block), parse_stack=[])
         macros |= {macro.key.lower(): _value(macro.value, macros) for macro in library.strings}
         entries = list(library.entries)
         for failed in library.failed_blocks:
@@ -30,23 +86,11 @@ def read_bibtex(stream: IO[str]) -> Items:
             else:
                 yield Notice(f"line {number}: a broken entry; check its braces and commas")
         for entry in entries:
+            if run_on := [field.key for field in entry.fields if _outermost(field.value, "=")]:
+                yield Notice(f"line {number}: a broken entry; a comma is missing after {run_on[0]}")
+                continue
             fields = {field.key.lower(): _value(field.value, macros) for field in entry.fields}
-            venues = (fields.get(name) for name in ("journal", "journaltitle", "booktitle"))
-            yield make_paper(
-                f"line {number}",
-                {
-                    "id": entry.key,
-                    "citation_key": entry.key,
-                    "title": plain(fields.get("title", "")),
-                    "abstract": fields.get("abstract"),
-                    "authors": re.split("(?i) and ", plain(fields.get("author", ""))),
-                    "year": fields.get("year") or fields.get("date"),
-                    "venue": plain(next(filter(None, venues), "")),
-                    "doi": fields.get("doi", "").replace("\\", ""),
-                    "arxiv": fields.get("eprint"),
-                    "url": fields.get("url", "").replace("\\", ""),
-                },
-            )
+            yield _Entry(number, "" if entry.key == _NO_KEY else entry.key, fields)
 
 
 def _blocks(stream: IO[str]) -> Iterator[tuple[int, str]]:
@@ -60,9 +104,29 @@ def _blocks(stream: IO[str]) -> Iterator[tuple[int, str]]:
     yield start, "".join(block)
 
 
+def _outermost(raw: str, sign: str) -> list[int]:
+    """The places of a sign that no braces or quotation marks enclose."""
+    places, depth, is_quoted = [], 0, False
+    for match in _SIGN.finditer(raw):
+        depth += {"{": 1, "}": -1}.get(match[0], 0)
+        if depth == 0 and match[0] == '"':
+            is_quoted = not is_quoted
+        elif depth == 0 and match[0] == sign and not is_quoted:
+            places.append(match.start())
+    return places
+
+
 def _value(raw: str, macros: dict[str, str]) -> str:
-    raw = raw.strip()
-    if raw[:1] + raw[-1:] in ("{}", '""'):
-        return raw[1:-1]
-    parts = [part.strip() for part in raw.split("#")]
-    return "".join(macros.get(part.lower(), part.strip('{}"')) for part in parts)
+    """Of one or more pieces with # between them."""
+    cuts = [-1, *_outermost(raw, "#"), len(raw)]
+    pieces = (raw[start + 1 : end].strip() for start, end in pairwise(cuts))
+    return "".join(
+        piece[1:-1] if piece[:1] + piece[-1:] in ("{}", '""') else macros.get(piece.lower(), piece)
+        for piece in pieces
+    )
+
+
+def _unwrapped(value: str) -> str:
+    """Web of Science puts a second pair of braces around everything."""
+    is_one_group = value.startswith("{") and _outermost(value, "}") == [len(value) - 1]
+    return value[1:-1] if is_one_group else value

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from extractor.errors import ExtractorError
 from extractor.paper import Cell, Paper, arxiv_id, doi
+from extractor.sources import hyphens
+from extractor.sources.headers import NAMES
 
 MAX_ABSTRACT_CHARACTERS = 100_000
 MAX_RECORD_CHARACTERS = 32_000_000
@@ -41,25 +42,6 @@ class Notice:
 Items = Iterator[Paper | Notice]
 
 
-class NotAPaperListError(ExtractorError):
-    """An error for a file that was named; only a notice for one met in a folder."""
-
-
-# Names of columns and keys, best first, in the form that `header_key` gives.
-NAMES = {
-    "abstract": "abstract abstractnote abstracttext paperabstract abstracts ab 摘要 resumen résumé "
-    "zusammenfassung summary text description",
-    "id": "id paperid key citationkey arxivid pmid",
-    "title": "title documenttitle articletitle papertitle displayname ti 标题",
-    "authors": "authors author authornames authorfullnames au",
-    "year": "year publicationyear py publicationdate published issued date",
-    "venue": "venue journal publicationtitle sourcetitle containertitle booktitle journalref so",
-    "doi": "doi di",
-    "arxiv": "arxiv arxivid eprint",
-    "url": "url link pdflink",
-    "collection": "collection",
-}
-
 _TAG = re.compile(
     r"</?(?P<name>(?:jats|mml):[\w-]+|p|br|div|h[1-6]|li|ul|ol|sec|i|b|u|em|strong|span|a|sub|sup"
     r"|inf|italic|bold|scp|sc|tt)(?:\s+[\w:-]+=(?:\"[^\"<]*\"|'[^'<]*'))*\s*/?>",
@@ -69,15 +51,21 @@ _BLOCK_TAG = re.compile(r"(?:jats:)?(?:p|br|div|h\d|li|ul|ol|sec|title)", re.IGN
 _ABSTRACT_HEADING = re.compile(r"<((?:jats:)?title|h\d)>\s*Abstract\s*</\1>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,10});")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_NO_ABSTRACT = re.compile(
-    r"\W*(?:no abstract(?: is)?(?: available| provided| found)?|abstract (?:not |un)available"
-    r"|not available|n/?a|none|null|nan)?\W*",
+_EXCEL_LINE_BREAK = re.compile(r"_x000[9AD]_")
+_PLACEHOLDER = re.compile(
+    r"\W*(?:not (?:available|applicable|provided)|n/?a|none|null|nan|unknown|abstract|无|暂无摘要"
+    r"|#(?:name|value|ref|div/0|num|null))?\W*",
     re.IGNORECASE,
 )
-
-
-def header_key(name: object) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).lower())
+_SAYS_THERE_IS_NONE = re.compile(
+    r"\b(?:no|without(?: an)?|not (?:have|contain|include) an?) (?:abstract|summary)"
+    r"(?:\s*[.,;\])]|$| (?:is|was|for|available|provided|found|given)\b)"
+    r"|\b(?:abstract|summary)(?: is| was)? (?:not |un)(?:available|provided|found)",
+    re.IGNORECASE,
+)
+LONGEST_PLACEHOLDER = 200
+_NUMBER_LIKE_AN_ARXIV_ID = re.compile(r"(\d{1,2}(?:0[1-9]|1[0-2]))\.(\d{1,5})")
+FIRST_FIVE_DIGIT_MONTH = 1501  # of arXiv's ids
 
 
 def _without_tag(match: re.Match[str]) -> str:
@@ -91,6 +79,10 @@ def clean(value: object) -> str:
     if value is None:
         return ""
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if "_x000" in text:
+        text = _EXCEL_LINE_BREAK.sub(" ", text)
+    if "\n" in text:
+        text = hyphens.joined(text)
     if "<" in text:
         text = _TAG.sub(_without_tag, _ABSTRACT_HEADING.sub("", text))
     if "&" in text:
@@ -109,6 +101,34 @@ def carried(cell: Any) -> Cell:
     return None if cell is None else str(cell).strip() or None
 
 
+def _is_a_placeholder(text: str) -> bool:
+    if len(text) > LONGEST_PLACEHOLDER:
+        return False
+    return bool(_PLACEHOLDER.fullmatch(text) or _SAYS_THERE_IS_NONE.search(text))
+
+
+def _split_authors(text: str) -> list[str]:
+    """At "and" only in BibTeX's manner, as the name of an organisation may hold the word."""
+    names = text.split(" and ")
+    is_bibtex = ";" not in text and 2 * sum(name.count(",") == 1 for name in names) > len(names)
+    return names if is_bibtex else text.split(";")
+
+
+def _with_lost_zeros(arxiv: str) -> str:
+    """A spreadsheet takes 2301.12340 for a number."""
+    match = _NUMBER_LIKE_AN_ARXIV_ID.fullmatch(arxiv)
+    if not match:
+        return arxiv
+    digits = 5 if int(match[1]) >= FIRST_FIVE_DIGIT_MONTH else 4
+    return f"{match[1].zfill(4)}.{match[2].ljust(digits, '0')}"
+
+
+def _is_a_doi_or_its_link(text: str) -> bool:
+    """In other links, nothing shows where a DOI ends."""
+    before, start, _ = text.partition("10.")
+    return bool(start) and (not before or "doi" in before.lower())
+
+
 def make_paper(
     place: str, values: Mapping[str, Any], extra: Mapping[str, Cell] | None = None
 ) -> Paper | Notice:
@@ -118,22 +138,26 @@ def make_paper(
         return Notice(f"{place}: the abstract is over {MAX_ABSTRACT_CHARACTERS:,} characters long")
     text = {name: clean(values.get(name)) for name in NAMES if name != "authors"}
     authors = values.get("authors") or []
-    authors = authors if isinstance(authors, list) else clean(authors).split(";")
+    authors = authors if isinstance(authors, list) else _split_authors(clean(authors))
     year = re.search(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)", text["year"])
-    names = [text[name] for name in ("arxiv", "id", "doi", "url")]
+    arxiv = _with_lost_zeros(text["arxiv"])
+    given_id = arxiv if text["id"] == text["arxiv"] else text["id"]
+    names = [arxiv, given_id, text["doi"], text["url"]]
+    dois = [doi(text["doi"]), *(doi(name) for name in names if _is_a_doi_or_its_link(name))]
     paper = Paper(
-        id=text["id"],
+        id=given_id,
         title=text["title"],
-        abstract="" if _NO_ABSTRACT.fullmatch(text["abstract"][:60]) else text["abstract"],
+        abstract="" if _is_a_placeholder(text["abstract"]) else text["abstract"],
         authors=[name for author in authors if (name := clean(author))],
         year=int(year[0]) if year else None,
         venue=text["venue"],
-        doi=next(filter(None, map(doi, [text["doi"], *names])), ""),
-        arxiv=next(filter(None, map(arxiv_id, names)), ""),
+        doi=next(filter(None, dois), ""),
+        arxiv=next(filter(None, map(arxiv_id, [*names, *dois])), ""),
         url=text["url"],
         collection=text["collection"],
         extra=dict(extra or {}),
         citation_key=clean(values.get("citation_key")),
+        pages=text["pages"],
     )
     if not (paper.abstract or paper.title or paper.id or paper.doi or paper.arxiv):
         return Notice(f"{place}: no abstract, title or id")
@@ -141,18 +165,3 @@ def make_paper(
         site = "https://arxiv.org/abs/" if paper.arxiv else "https://doi.org/"
         paper.url = site + (paper.arxiv or paper.doi)
     return paper
-
-
-def match_names(keys: list[str], column: str | None) -> dict[str, int]:
-    """Which of `keys` holds each part of a paper. `column` names the abstract's."""
-    names = NAMES | {"abstract": header_key(column)} if column else NAMES
-    position = {key: index for index, key in reversed(list(enumerate(keys)))}
-    if {"abstract", "status", "edited", "dropped"} <= position.keys():
-        raise NotAPaperListError("a table that extractor wrote, not an input")
-    found = {}
-    for part, candidates in names.items():
-        for candidate in candidates.split():
-            if candidate in position:
-                found[part] = position[candidate]
-                break
-    return found

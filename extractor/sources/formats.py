@@ -1,33 +1,143 @@
-"""Telling a file's format by its content, and handing it to its reader."""
+"""The formats, in the order in which they are tried. What fits none is refused."""
 
 import re
+import zipfile
 import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
-from typing import IO
+from typing import IO, NamedTuple
 
 from extractor.errors import ExtractorError
 from extractor.files.decoding import NotTextError, as_text
-from extractor.sources import spreadsheets, tagged
-from extractor.sources.common import Input, Items, NotAPaperListError, Notice
+from extractor.sources import delimited, labels, tagged, title_lists, workbooks
+from extractor.sources.common import Input, Items, Notice
+from extractor.sources.headers import NotAPaperListError
 from extractor.sources.json_records import read_json
-from extractor.sources.streams import unpacked
-from extractor.sources.text import read_text
-from extractor.sources.xml_records import read_xml
+from extractor.sources.streams import check_unpacked_size, unpacked
+from extractor.sources.text import is_prose, read_text
+from extractor.sources.xml_records import is_xml, read_xml
 
 HEAD_CHARACTERS = 65_536
-_JSON = re.compile(r'\[\s*(?:\{|\]\s*$)|\{\s*["}]')
-_XML = re.compile(r"<(?:\?xml|!DOCTYPE|html|feed|rss|collection|volume)\b", re.IGNORECASE)
-_BIBTEX = re.compile(r"^[ \t]*@\w+[ \t]*[{(]\s*[^\s,]*\s*[,=]", re.MULTILINE)
-_SENTENCE_END = re.compile(r"\w[.。][\s\w]|\w[.。]$")
-_NEEDS_SAVING_AGAIN = {
-    r"\A%PDF": "a PDF, not text: save the abstracts as CSV, BibTeX, RIS or plain text",
-    r"\A\{\\rtf": "rich text: save it as plain text",
-    r"\A1\. (?s:.*)\nPMID: \d+": "PubMed's text for reading: save it in the format named PubMed",
-}
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _TABLE_ENDINGS = (".csv", ".tsv")
 _TEXT_ENDINGS = (".txt", ".text", ".md", ".markdown")
 _NOT_ABSTRACTS = ("readme", "license", "licence", "changelog", "requirements", "todo")
+_USUAL = "CSV, XLSX, BibTeX, RIS, JSON or plain text"
+
+
+@dataclass(frozen=True)
+class Text:
+    stream: IO[str]
+    head: str  # its start, from the first character that shows
+    path: PurePath  # in lower case
+    column: str | None
+    in_folder: bool
+
+    @property
+    def delimiter(self) -> str | None:
+        may_be_prose = self.path.suffix not in _TABLE_ENDINGS
+        return delimited.find_delimiter(self.head, self.column, may_be_prose)
+
+
+class Format(NamedTuple):
+    name: str
+    fits: Callable[[Text], object]
+    read: Callable[[Text], Items] | str  # or the advice with which it is refused
+
+
+def _holds(pattern: str) -> Callable[[Text], object]:
+    return partial(_search, re.compile(pattern, re.MULTILINE))
+
+
+def _search(pattern: re.Pattern[str], text: Text) -> object:
+    return pattern.search(text.head)
+
+
+def _named(*endings: str) -> Callable[[Text], bool]:
+    return lambda text: text.path.suffix in endings
+
+
+def _is_json_lines_with_a_broken_start(text: Text) -> bool:
+    return text.path.suffix in _JSON_ENDINGS and "\n{" in text.head
+
+
+def _is_another_file_in_a_folder(text: Text) -> bool:
+    is_named_as_text = text.path.suffix in _TEXT_ENDINGS and text.path.stem not in _NOT_ABSTRACTS
+    return text.in_folder and not is_named_as_text
+
+
+def _json(text: Text) -> Items:
+    return read_json(text.stream, text.column)
+
+
+def _csv(text: Text) -> Items:
+    commonest = max(",;\t", key=text.head.partition("\n")[0].count)
+    return delimited.read_csv(text.stream, text.delimiter or commonest, text.column)
+
+
+def _markdown_table(text: Text) -> Items:
+    return delimited.read_markdown_table(text.stream, text.column)
+
+
+def _bibtex(text: Text) -> Items:
+    from extractor.sources.bibtex import read_bibtex
+
+    return read_bibtex(text.stream)
+
+
+def _tagged(form: tagged.TaggedFormat) -> Format:
+    return Format(
+        form.name, partial(_search, form.mark), lambda text: tagged.read_tagged(text.stream, form)
+    )
+
+
+TEXT_FORMATS = [
+    # Told by how they start.
+    Format("a PDF, not text", _holds(r"\A%PDF"), f"save the abstracts as {_USUAL}"),
+    Format("rich text", _holds(r"\A\{\\rtf"), "save it as plain text"),
+    Format("JSON", _holds(r'\A(?:\[\s*(?:\{|"[^\n]*"\s*[,\]]|\]\s*\Z)|\{\s*["}])'), _json),
+    Format("JSON Lines", _is_json_lines_with_a_broken_start, _json),
+    Format("XML", lambda text: is_xml(text.head), lambda text: read_xml(text.stream)),
+    # Told by their lines.
+    *map(_tagged, tagged.FORMATS),
+    Format(
+        "PubMed's text for reading",
+        _holds(r"\A(?:\d+[.:] |(?s:.*?)^Author information:)(?s:.*?)^PMID: \d+"),
+        "save it in the format named PubMed",
+    ),
+    Format("Markdown table", lambda text: delimited.is_markdown_table(text.head), _markdown_table),
+    Format("CSV", lambda text: text.delimiter, _csv),
+    Format("BibTeX", _holds(r"^[ \t]*@\w+[ \t]*[{(]\s*[^\s,]*\s*[,=]"), _bibtex),
+    # Told by their names, so that their readers can say what is wrong with them.
+    Format("BibTeX", _named(".bib"), _bibtex),
+    Format("CSV", _named(*_TABLE_ENDINGS), _csv),
+    Format("JSON", _named(*_JSON_ENDINGS), _json),
+    # Text for people.
+    Format("not a list of papers", _is_another_file_in_a_folder, ""),
+    Format("a LaTeX document", _holds(r"^\\documentclass"), "give its .bib file instead"),
+    Format(
+        "a database's text export, with labelled fields",
+        lambda text: labels.is_an_export(text.head),
+        "export it as RIS or CSV",
+    ),
+    Format(
+        "a table with no abstract column",
+        lambda text: delimited.has_tabs_throughout(text.head),
+        "give it a header row, or name the column with --column",
+    ),
+    Format(
+        "titles or DOIs",
+        lambda text: title_lists.is_a_list(text.head),
+        lambda text: title_lists.read_list(text.stream),
+    ),
+    Format("abstracts", lambda text: is_prose(text.head), lambda text: read_text(text.stream)),
+]
+
+_ZIP, _OFFICE_97 = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORD = "a Word document: save it as plain text, or its table as XLSX"
+_PARQUET = "a Parquet file: save it as CSV or JSON Lines, or pass a DataFrame to extractor.run"
 
 
 def read_file(file: IO[bytes], name: str, given: Input, in_folder: bool) -> Items:
@@ -35,16 +145,50 @@ def read_file(file: IO[bytes], name: str, given: Input, in_folder: bool) -> Item
         file = unpacked(file)
     except (OSError, EOFError, zlib.error) as error:
         raise ExtractorError(f"a damaged gzip file ({error})") from error
-    is_zip = file.read(4) == b"PK\x03\x04"
+    signature = file.read(4)
     file.seek(0)
-    if is_zip:
-        yield from spreadsheets.read_xlsx(file, given.column)
-        return
+    if signature == b"PAR1":
+        raise NotAPaperListError(_PARQUET)
+    if signature == _ZIP:
+        return _read_zip(file, given.column)
+    if signature == _OFFICE_97:
+        return _read_office_97(file, given.column)
+    return _read_text(file, PurePath(name.lower().removesuffix(".gz")), given, in_folder)
 
-    path = PurePath(name.lower().removesuffix(".gz"))
+
+def _read_zip(file: IO[bytes], column: str | None) -> Items:
+    try:
+        archive = zipfile.ZipFile(file)
+        names = archive.namelist()
+        kind = archive.open("mimetype").read(100) if "mimetype" in names else b""
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise workbooks.damaged(error) from error
+    members = archive.infolist()
+    check_unpacked_size(sum(m.file_size for m in members), sum(m.compress_size for m in members))
+    file.seek(0)
+    if any(name.startswith("xl/") for name in names):
+        return workbooks.read_workbook(workbooks.xlsx_sheets(file), column)
+    if kind.endswith(b"opendocument.spreadsheet"):
+        return workbooks.read_workbook(workbooks.xls_or_ods_sheets(file), column)
+    if any(name.startswith("word/") for name in names):
+        raise NotAPaperListError(_WORD)
+    raise NotAPaperListError(f"an archive or document: unpack it, or save it as {_USUAL}")
+
+
+def _read_office_97(file: IO[bytes], column: str | None) -> Items:
+    content = file.read()
+    file.seek(0)
+    if "WordDocument".encode("utf-16-le") in content:
+        raise NotAPaperListError(_WORD)
+    if "EncryptedPackage".encode("utf-16-le") in content:
+        raise NotAPaperListError("protected by a password: save a copy without one")
+    return workbooks.read_workbook(workbooks.xls_or_ods_sheets(file), column)
+
+
+def _read_text(file: IO[bytes], path: PurePath, given: Input, in_folder: bool) -> Items:
     try:
         with as_text(file, given.encoding) as stream:
-            items = _choose_reader(stream, path, given.column, in_folder)
+            items = _reader_for(Text(stream, _head(stream), path, given.column, in_folder))
             encoding = getattr(stream, "encoding", "")
             if not given.encoding and not encoding.startswith("utf"):
                 advice = "if letters look wrong, name the right one with --encoding"
@@ -56,40 +200,20 @@ def read_file(file: IO[bytes], name: str, given: Input, in_folder: bool) -> Item
         raise ExtractorError(f"not in the encoding that --encoding names ({error})") from None
 
 
-def _choose_reader(stream: IO[str], path: PurePath, column: str | None, in_folder: bool) -> Items:
+def _head(stream: IO[str]) -> str:
     start = stream.read(HEAD_CHARACTERS)
-    head = start.lstrip("\ufeff \t\n")
     stream.seek(0)
+    head = start.replace("\xa0", " ").lstrip("\ufeff \t\n")
     if not head and len(start) < HEAD_CHARACTERS:
         raise NotAPaperListError("the file is empty")
-    if _JSON.match(head) or (path.suffix in _JSON_ENDINGS and "\n{" in head):
-        return read_json(stream, column)
-    if _XML.match(head):
-        stream.read(len(start) - len(head))  # XML allows nothing before its declaration
-        return read_xml(stream)
-    for form in tagged.FORMATS:
-        if form.first_line.search(head):
-            return tagged.read_tagged(stream, form)
-    for mark, advice in _NEEDS_SAVING_AGAIN.items():
-        if re.search(mark, head):
-            raise NotAPaperListError(advice)
-    is_named_a_table = path.suffix in _TABLE_ENDINGS
-    if delimiter := spreadsheets.find_delimiter(head, column, may_be_prose=not is_named_a_table):
-        return spreadsheets.read_csv(stream, delimiter, column)
-    if _BIBTEX.search(head) or path.suffix == ".bib":
-        from extractor.sources.bibtex import read_bibtex
-
-        return read_bibtex(stream)
-    if is_named_a_table:
-        first_line = head.partition("\n")[0]
-        return spreadsheets.read_csv(stream, max(",;\t", key=first_line.count), column)
-    if path.suffix in _JSON_ENDINGS:
-        return read_json(stream, column)
-    if in_folder and not _may_hold_abstracts(path, head):
-        raise NotAPaperListError("not a list of papers")
-    return read_text(stream)
+    return head
 
 
-def _may_hold_abstracts(path: PurePath, head: str) -> bool:
-    is_named_as_text = path.suffix in _TEXT_ENDINGS and path.stem not in _NOT_ABSTRACTS
-    return is_named_as_text and bool(_SENTENCE_END.search(head))
+def _reader_for(text: Text) -> Items:
+    for name, fits, read in TEXT_FORMATS:
+        if not fits(text):
+            continue
+        if isinstance(read, str):
+            raise NotAPaperListError(f"{name}: {read}" if read else name)
+        return read(text)
+    raise NotAPaperListError(f"neither abstracts nor a known format: save the papers as {_USUAL}")

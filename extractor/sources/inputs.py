@@ -18,11 +18,11 @@ from extractor.sources.common import (
     STDIN,
     Input,
     Items,
-    NotAPaperListError,
     Notice,
     clean,
 )
 from extractor.sources.formats import read_file
+from extractor.sources.headers import NotAPaperListError
 
 IDS_A_REQUEST = 200
 

@@ -3,35 +3,26 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import IO, Any
 
 from extractor.markup import plain
 from extractor.paper import Paper
-from extractor.sources.common import (
-    Items,
-    NotAPaperListError,
-    Notice,
-    clean,
-    header_key,
-    make_paper,
-    match_names,
-)
+from extractor.sources.common import Items, Notice, clean, make_paper
+from extractor.sources.headers import NotAPaperListError, header_key, match_names
+from extractor.sources.json_shapes import records_in
 from extractor.sources.json_stream import json_values
-
-_LIST_KEYS = ("notes", "results", "data", "items", "papers", "records", "abstracts")
 
 
 def read_json(stream: IO[str], column: str | None) -> Items:
     has_abstracts = False
     keys: list[str] = []
     held: list[Paper | Notice] = []  # until it is clear that this is a list of papers at all
-    for item in _records(stream):
+    for item in _records(stream, column):
         if not isinstance(item, Notice):
             place, record = item
             try:
                 record = _flattened(record)
-                parts = _parts(tuple(record), column)
+                parts = _parts(list(record), column)
                 keys, has_abstracts = keys or list(record), has_abstracts or "abstract" in parts
                 held.append(_paper(place, record, parts))
             except (AttributeError, LookupError, TypeError, ValueError, OverflowError, OSError):
@@ -49,24 +40,23 @@ def read_json(stream: IO[str], column: str | None) -> Items:
     yield from held
 
 
-def _records(stream: IO[str]) -> Iterator[tuple[str, Any] | Notice]:
+def _records(stream: IO[str], column: str | None) -> Iterator[tuple[str, Any] | Notice]:
     for item in json_values(stream):
         if isinstance(item, Notice):
             yield item
             continue
         line, value = item
-        is_wrapper = isinstance(value, dict) and "abstract" not in value
-        lists = [value[k] for k in _LIST_KEYS if is_wrapper and isinstance(value.get(k), list)]
-        if lists:
-            yield from ((f"line {line}, record {n}", r) for n, r in enumerate(lists[0], start=1))
-        else:
-            yield f"line {line}", value
+        try:
+            records = records_in(value, column)
+        except RecursionError:
+            yield Notice(f"line {line}: nested too deeply")
+            continue
+        for number, record in enumerate(records, start=1):
+            yield f"line {line}" + (f", record {number}" if len(records) > 1 else ""), record
 
 
-@lru_cache(maxsize=64)
-def _parts(keys: tuple[str, ...], column: str | None) -> dict[str, str]:
-    found = match_names([header_key(key) for key in keys], column)
-    return {part: keys[index] for part, index in found.items()}
+def _parts(keys: list[str], column: str | None) -> dict[str, str]:
+    return {part: keys[index] for part, index in match_names(keys, column).items()}
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
@@ -108,8 +98,13 @@ def _paper(place: str, record: dict[str, Any], parts: dict[str, str]) -> Paper |
         values["venue"] = values["venue"].get("name")
     if not isinstance(values.get("abstract"), str | None):
         return Notice(f"{place}: the abstract is not text")
+    if isinstance(values.get("authors"), dict):  # around the list, or the only author
+        lists = [inner for inner in values["authors"].values() if isinstance(inner, list)]
+        values["authors"] = lists[0] if lists else [values["authors"]]
     if isinstance(values.get("authors"), list):
         values["authors"] = list(map(_author, values["authors"]))
+    if isinstance(values.get("url"), list | dict):
+        del values["url"]
     values["citation_key"] = record.get("citation-key") or record.get("citationKey")
     return make_paper(place, values)
 
@@ -117,5 +112,10 @@ def _paper(place: str, record: dict[str, Any], parts: dict[str, str]) -> Paper |
 def _author(author: Any) -> Any:
     if not isinstance(author, dict):
         return author
-    whole = (author.get(key) for key in ("name", "fullname", "display_name", "literal"))
-    return next(filter(None, whole), f"{author.get('given') or ''} {author.get('family') or ''}")
+    names = {header_key(key): name for key, name in author.items()}
+
+    def first_of(*keys: str) -> Any:
+        return next(filter(None, map(names.get, keys)), "")
+
+    in_parts = f"{first_of('given', 'firstname')} {first_of('family', 'lastname')}"
+    return first_of("name", "fullname", "displayname", "literal") or in_parts

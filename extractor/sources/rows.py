@@ -6,7 +6,8 @@ from typing import Any
 
 from extractor.errors import ExtractorError
 from extractor.paper import Paper
-from extractor.sources.common import NAMES, Notice, carried, header_key, make_paper, match_names
+from extractor.sources.common import Notice, carried, make_paper
+from extractor.sources.headers import NAMES, is_surely_a_detail, match_names
 
 _PLACEHOLDER_TITLE = "(empty)"
 
@@ -51,7 +52,7 @@ def as_paper(item: Any, place: str, column: str | None) -> Paper:
 def check_has_abstracts(items: list[Any], column: str | None) -> None:
     """A row may lack the key, but if all do, it has another name."""
     keys = list(dict.fromkeys(key for item in items if isinstance(item, Mapping) for key in item))
-    if keys and "abstract" not in match_names(list(map(header_key, keys)), column):
+    if keys and "abstract" not in match_names(keys, column):
         found = ", ".join(map(str, keys[:12]))
         raise ExtractorError(
             f"No row has the key '{column or 'abstract'}' (found: {found}). "
@@ -62,10 +63,11 @@ def check_has_abstracts(items: list[Any], column: str | None) -> None:
 def _parts_of(row: Mapping[Any, Any], column: str | None) -> tuple[dict[str, Any], dict[str, Any]]:
     """The values for a Paper, and the other columns."""
     keys = list(row)
-    parts = match_names(list(map(header_key, keys)), column)
+    parts = match_names(keys, column)
     values = {part: row[keys[index]] for part, index in parts.items()}
     values["citation_key"] = row.get("citation_key")
-    used = {"citation_key", *(keys[index] for index in parts.values())}
+    used = {keys[index] for part, index in parts.items() if is_surely_a_detail(keys[index], part)}
+    used.add("citation_key")
     return values, {str(key): row[key] for key in keys if key not in used}
 
 

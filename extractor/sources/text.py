@@ -6,21 +6,27 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import IO
 
-from extractor.sources.common import Items, Notice, make_paper, match_names
+from extractor.sources import labels
+from extractor.sources.common import Items, Notice, make_paper
+from extractor.sources.headers import match_names
 from extractor.sources.streams import lines
+from extractor.sources.structured import Line, with_sections_joined
 
 LONGEST_LABEL = 200
 _ENDS_SENTENCE = re.compile(r"(?:[.!。！]|https?://\S+)[\"'”’)\]}*$]*$")
-_NOT_CONTENT = re.compile(r"(?:[-=*_] ?){3,}|<!--.*-->|[#*\s]*(?:abstract|摘要)[*:：\s]*", re.I)
-_MARKED_LABEL = re.compile(r"(?:#{1,6} +|\**title\**:\** *)(?P<text>.+)", re.IGNORECASE)
-_DETAIL = re.compile(
-    r"(?:- )?\**(?P<key>authors?|year|date|venue|journal|doi|url|link|arxiv|keywords|index terms"
-    r"|subjects?|code)\**:\** *(?P<value>.{1,400})|<?(?P<link>https?://[^\s>]+)>?",
-    re.IGNORECASE,
+_NOT_CONTENT = re.compile(
+    r"(?:[-=*_] ?){3,}|```\w*|<!--.*-->|[#*\s]*(?:abstract|摘要)[*:：\s]*", re.I
 )
-_PREFIX = re.compile(r"^(?:\**(?:abstract|摘要)\**[:：.]\** *|(?:[-*•>]|\d{1,4}[.)]) +)", re.I)
-
-Line = tuple[int, str]
+_MARKED_LABEL = re.compile(r"(?:#{1,6} +|\**title\**:\** *)(?P<text>.+)", re.IGNORECASE)
+_LINK = re.compile(r"<?(https?://[^\s>]+)>?")
+_SENTENCE = re.compile(r"[\w%)\]$][.。!?](?:\s|$)|。")
+_NAME = re.compile(
+    r"(?:[^\W\d_a-z][^\s:,;]* (?:(?:van|von|der?|da|di) )*){1,3}[^\W\d_a-z][^\s:,;]*"
+)
+LIST_MARK = re.compile(r"^(?:[-*•>]|\d{1,4}[.)]|\[\d{1,4}\]) +")
+_PREFIX = re.compile(rf"^\**(?:abstract|摘要)\**[:：.]\** *|{LIST_MARK.pattern}", re.IGNORECASE)
+LONGEST_DETAIL = 400
+LEAST_SHARE_OF_WORDS = 0.6  # among the characters of prose; formulas bring it down to 0.7
 
 
 @dataclass
@@ -35,8 +41,19 @@ class _Section:
     paragraphs: list[list[Line]] = field(default_factory=list)
 
 
+def is_prose(head: str) -> bool:
+    in_words = sum(map(len, re.findall(r"[^\W\d_]+ ?", head)))
+    is_one_line = "\n" not in head.strip()
+    has_sentences = is_one_line or _SENTENCE.search(head) or "abstract" in head.lower()
+    return bool(has_sentences) and in_words >= LEAST_SHARE_OF_WORDS * len(" ".join(head.split()))
+
+
+def is_decoration(line: str) -> bool:
+    return bool(_NOT_CONTENT.fullmatch(line))
+
+
 def read_text(stream: IO[str]) -> Items:
-    sections = list(_sections(stream))
+    sections = _with_bylines_attached(list(_sections(stream)))
     if _has_one_abstract_a_line(sections):
         for section in sections:
             section.paragraphs = [[line] for lines in section.paragraphs for line in lines]
@@ -49,7 +66,7 @@ def read_text(stream: IO[str]) -> Items:
 
     collection = ""
     for index, section in enumerate(sections):
-        paragraphs = [(p[0][0], " ".join(text for _, text in p)) for p in section.paragraphs]
+        paragraphs = [(p[0][0], "\n".join(text for _, text in p)) for p in section.paragraphs]
         title = ""
         if section.label and section.level == title_level and (paragraphs or index):
             title = section.label
@@ -64,9 +81,8 @@ def read_text(stream: IO[str]) -> Items:
         for line, text in paragraphs:
             values = {"abstract": _PREFIX.sub("", text), "collection": collection}
             if title:
-                keys = list(section.details)
-                for part, place in match_names(keys, None).items():
-                    values[part] = section.details[keys[place]]
+                for part, place in match_names(list(section.details), None).items():
+                    values[part] = list(section.details.values())[place]
                 values |= {"title": title, "authors": values.get("authors", "").replace(",", ";")}
             yield make_paper(f"line {line}", values)
             title = ""
@@ -74,9 +90,9 @@ def read_text(stream: IO[str]) -> Items:
 
 def _sections(stream: IO[str]) -> Iterator[_Section]:
     section = _Section()
-    numbered = enumerate((line.strip() for line in lines(stream)), start=1)
-    for is_text, group in groupby(numbered, key=lambda line: bool(line[1])):
-        block = [line for line in group if is_text and not _NOT_CONTENT.fullmatch(line[1])]
+    numbered = list(enumerate((line.strip() for line in lines(stream)), start=1))
+    for is_text, group in groupby(with_sections_joined(numbered), key=lambda line: bool(line[1])):
+        block = [line for line in group if is_text and not is_decoration(line[1])]
         width = max((len(text) for _, text in block), default=0)
         paragraph: list[Line] = []
         for index, (number, text) in enumerate(block):
@@ -85,13 +101,12 @@ def _sections(stream: IO[str]) -> Iterator[_Section]:
             may_start = not paragraph or (
                 len(paragraph[-1][1]) > LONGEST_LABEL and len(following) > LONGEST_LABEL
             )
-            detail = None if paragraph else _DETAIL.fullmatch(text)
+            detail = None if paragraph else _detail(text)
             is_under_title = index > 0 and section.label and not section.paragraphs
-            if detail and section.paragraphs and (detail["link"] or "http" in text):
+            if detail and section.paragraphs and "http" in text:
                 section.paragraphs[-1].append((number, text))  # the abstract's link to its code
             elif detail:
-                key = (detail["key"] or "url").lower()
-                section.details.setdefault(key, detail["value"] or detail["link"])
+                section.details.setdefault(*detail)
             elif is_under_title and not marked and following and _is_byline(text, following, width):
                 section.details.setdefault("authors", text)
             elif marked or (may_start and _is_label(text, following, width)):
@@ -106,6 +121,36 @@ def _sections(stream: IO[str]) -> Iterator[_Section]:
                 paragraph.append((number, text))
     if section.label or section.paragraphs:
         yield section
+
+
+def _detail(text: str) -> tuple[str, str] | None:
+    if link := _LINK.fullmatch(text):
+        return "url", link[1]
+    label, value = labels.label_of(text)
+    is_one = 0 < len(value) <= LONGEST_DETAIL and labels.is_a_detail(label)
+    return (label, value) if is_one else None
+
+
+def _with_bylines_attached(sections: list[_Section]) -> list[_Section]:
+    """Authors in a paragraph of their own look like a title under an empty one."""
+    pairs = [
+        (title, byline)
+        for title, byline in pairwise(sections)
+        if title.label and not title.paragraphs and byline.paragraphs and _is_names(byline)
+    ]
+    is_the_layout = 2 * len(pairs) > sum(bool(section.paragraphs) for section in sections)
+    if not is_the_layout or (len(pairs) == 1 and "," not in pairs[0][1].label):
+        return sections
+    for title, byline in pairs:
+        title.details |= byline.details | {"authors": byline.label}
+        title.paragraphs, title.is_attached = byline.paragraphs, True
+    bylines = {byline.line for _, byline in pairs}
+    return [section for section in sections if section.line not in bylines]
+
+
+def _is_names(section: _Section) -> bool:
+    names = re.split(r",? (?:and|&) |[,;] ", section.label)
+    return not section.level and all(map(_NAME.fullmatch, names))
 
 
 def _is_label(text: str, following: str, width: int) -> bool:

@@ -1,4 +1,4 @@
-"""arXiv's Atom and RSS feeds, and the ACL Anthology's XML."""
+"""XML from PubMed, EndNote and the ACL Anthology, and Atom and RSS feeds."""
 
 import re
 from collections.abc import Iterator
@@ -10,10 +10,24 @@ from defusedxml.ElementTree import iterparse
 
 from extractor.errors import ExtractorError
 from extractor.paper import arxiv_id
-from extractor.sources.common import MAX_NESTING, Items, NotAPaperListError, make_paper
+from extractor.sources.common import MAX_NESTING, Items, make_paper
+from extractor.sources.headers import NotAPaperListError
+from extractor.sources.streams import CHUNK
+
+_START = re.compile(r"<(?:\?xml|!DOCTYPE|!--.*?-->\s*<|([\w:]+)[^<>]*>\s*<)", re.I | re.DOTALL)
+_HTML_IN_PROSE = ("p", "div", "b", "i", "em", "strong", "h1", "h2", "h3", "jats:p", "jats:sec")
+_ROOTS = ("feed", "rss", "RDF", "collection", "volume", "PubmedArticleSet", "xml", "records")
+
+
+def is_xml(head: str) -> bool:
+    start = _START.match(head)
+    return bool(start and (start[1] or "").lower() not in _HTML_IN_PROSE)
 
 
 def read_xml(stream: IO[str]) -> Items:
+    start = stream.read(CHUNK)
+    stream.seek(0)
+    stream.read(start.index("<"))  # XML allows nothing before its declaration
     volume: dict[str, str] = {}
     count = 0
     for element in _elements(stream):
@@ -35,8 +49,11 @@ def _elements(stream: IO[str]) -> Iterator[Element]:
                 yield element
                 continue
             element.tag = element.tag.rpartition("}")[2]
-            if depth == 0 and element.tag not in ("feed", "rss", "RDF", "collection", "volume"):
-                raise NotAPaperListError(f"<{element.tag}> is not Atom, RSS or ACL Anthology XML")
+            if depth == 0 and element.tag not in _ROOTS:
+                raise NotAPaperListError(
+                    f"<{element.tag}> is not PubMed, EndNote, ACL Anthology, Atom or RSS XML: "
+                    "export it as RIS or CSV"
+                )
             depth += 1
             if depth > MAX_NESTING:
                 raise ExtractorError(f"XML nested over {MAX_NESTING} levels deep")
@@ -46,9 +63,16 @@ def _elements(stream: IO[str]) -> Iterator[Element]:
         raise ExtractorError(f"broken XML: {error}") from error
 
 
-def _text(parent: Element, tag: str) -> str:
-    element = parent.find(tag)
-    return "" if element is None else "".join(element.itertext()).strip()
+def _text(parent: Element, *paths: str) -> str:
+    """Of the first path that has any."""
+    texts = (_all_text(element) for path in paths for element in parent.iterfind(path))
+    return next(filter(None, texts), "")
+
+
+def _all_text(element: Element) -> str:
+    for raised in element.iter("sup"):  # 10<sup>3</sup> must not become 103
+        raised.tag, raised.text = "raised", f"^{raised.text or ''}"
+    return "".join(element.itertext()).strip()
 
 
 def _atom_entry(entry: Element) -> dict[str, Any]:
@@ -94,4 +118,53 @@ def _anthology_paper(paper: Element) -> dict[str, Any]:
     }
 
 
-_READERS = {"entry": _atom_entry, "item": _rss_item, "paper": _anthology_paper}
+def _pubmed_article(article: Element) -> dict[str, Any]:
+    sections = article.findall("*/Article/Abstract/AbstractText")
+    sections = sections or article.findall("*/Abstract/AbstractText")  # of a book
+    return {
+        "id": _text(article, "*/PMID"),
+        "title": _text(article, ".//ArticleTitle", ".//BookTitle", ".//VernacularTitle"),
+        "abstract": " ".join(map(_pubmed_section, sections)),
+        "authors": list(map(_pubmed_author, article.iterfind(".//AuthorList/Author"))),
+        "year": _text(article, ".//PubDate/Year", ".//PubDate/MedlineDate"),
+        "venue": _text(article, ".//Journal/Title"),
+        # By their full paths, as the works that it cites have such ids too.
+        "doi": _text(
+            article, "*/Article/ELocationID[@EIdType='doi']", "*/ArticleIdList/*[@IdType='doi']"
+        ),
+        "pages": _text(article, ".//MedlinePgn", ".//StartPage"),
+    }
+
+
+def _pubmed_section(section: Element) -> str:
+    """As in PubMed's other formats, so that both give one abstract."""
+    label = section.get("Label", "").replace("UNLABELLED", "")
+    return f"{label}: {_all_text(section)}" if label else _all_text(section)
+
+
+def _pubmed_author(author: Element) -> str:
+    names = (_text(author, "LastName", "CollectiveName"), _text(author, "ForeName", "Initials"))
+    return ", ".join(filter(None, names))
+
+
+def _endnote_record(record: Element) -> dict[str, Any]:
+    return {
+        "title": _text(record, "titles/title"),
+        "abstract": _text(record, "abstract"),
+        "authors": list(map(_all_text, record.iterfind("contributors/authors/author"))),
+        "year": _text(record, "dates/year", "dates/pub-dates/date"),
+        "venue": _text(record, "titles/secondary-title", "periodical/full-title"),
+        "doi": _text(record, "electronic-resource-num"),
+        "url": _text(record, "urls/related-urls/url", "urls/web-urls/url"),
+        "pages": _text(record, "pages"),
+    }
+
+
+_READERS = {
+    "entry": _atom_entry,
+    "item": _rss_item,
+    "paper": _anthology_paper,
+    "PubmedArticle": _pubmed_article,
+    "PubmedBookArticle": _pubmed_article,
+    "record": _endnote_record,
+}

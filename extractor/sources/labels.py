@@ -1,0 +1,90 @@
+"""The labels in text for people: "Authors:", "Methods:", and those of a database's export."""
+
+import re
+from collections import Counter
+
+from extractor.sources.headers import match_names
+
+_LABELLED = re.compile(r"(?:- |#+ )?\**([^\W\d][\w /&()-]{0,39}?)\**(?:[:：]|  - )\** *(.*)")
+_BARE_LABEL = re.compile(r"(?:#+ )?\**([^\W\d][\w /&()-]{0,39})\**")
+_TAG = re.compile(r"([A-Z][A-Z0-9]|%\w) +\S")
+_CITATION = re.compile(r"\b(?:vol|pp)\. ?\d.*\b(?:19|20)\d\d\b|\bdoi: ?10\.\d", re.IGNORECASE)
+_PASSED_OVER = re.compile(
+    r"key ?words?|index terms|subjects?|categories|tags|comments?|code|pdf|https?", re.IGNORECASE
+)
+_OPENING = "background introduction context importance motivation rationale objective purpose aim"
+_CLOSING = "conclusion interpretation significance implication"
+_MIDDLE = (
+    "and of main primary secondary key study trial data clinical research practical goal "
+    "question method methodology material approach design setting participant patient subject "
+    "population sample intervention exposure measurement measure outcome source selection search "
+    "criteria collection extraction synthesis analysis result finding discussion limitation "
+    "relevance originality value authors registration funding availability implementation level "
+    "evidence case presentation hypothesis"
+)
+SEVERAL = 3
+
+
+def label_of(line: str) -> tuple[str, str]:
+    """A line's label in lower case, and what follows it. Both are empty if it has none."""
+    match = _LABELLED.fullmatch(line)
+    return (match[1].strip().lower(), match[2]) if match else ("", "")
+
+
+def heading_of(line: str) -> str:
+    """The same for a line that is nothing but a few words."""
+    match = _BARE_LABEL.fullmatch(line)
+    return match[1].strip().lower() if match else ""
+
+
+def part_named(label: str) -> str | None:
+    return next(iter(match_names([label], None)), None)
+
+
+def is_a_detail(label: str) -> bool:
+    return bool(_PASSED_OVER.fullmatch(label)) or part_named(label) not in (
+        None,
+        "abstract",
+        "title",
+    )
+
+
+def is_a_section(label: str) -> bool:
+    """Of a structured abstract."""
+    words = _singular(label)
+    return bool(words) and words <= _singular(f"{_OPENING} {_MIDDLE} {_CLOSING}")
+
+
+def opens_an_abstract(label: str) -> bool:
+    return bool(_singular(label) & _singular(_OPENING))
+
+
+def _singular(words: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"\w+", words)}
+
+
+def is_an_export(head: str) -> bool:
+    """Whether its records have fields that the reader of prose would take for papers."""
+    lines = [line for line in map(str.strip, head.split("\n")) if line]
+    labels = Counter(label_of(line)[0] for line in lines)
+    headings = Counter(map(heading_of, lines))
+    tags = Counter(match[1] for match in map(_TAG.match, lines) if match)
+    abstracts = sum(n for label, n in labels.items() if part_named(label) == "abstract")
+    citations = sum(bool(_CITATION.search(line[:1000]) and not label_of(line)[0]) for line in lines)
+
+    in_most_records = max(2, abstracts / 2)
+    if abstracts and (_unknown(labels, in_most_records) or 2 * citations > abstracts):
+        return True
+    if abstracts == 1 and len(_unknown(labels, 1)) >= SEVERAL:
+        return True
+    # Among many abstracts, any word may start a few lines.
+    often = max(in_most_records, len(lines) / 100)
+    repeated_tags = [tag for tag, count in tags.items() if count >= often]
+    has_bare_labels = len(_unknown(headings, often)) >= SEVERAL
+    has_tags = len(repeated_tags) >= SEVERAL and 3 * tags.total() > len(lines)
+    return len(_unknown(labels, often)) > 1 or has_bare_labels or has_tags
+
+
+def _unknown(counts: Counter[str], least: float) -> list[str]:
+    repeated = (label for label, count in counts.items() if label and count >= least)
+    return [x for x in repeated if not (part_named(x) or is_a_detail(x) or is_a_section(x))]

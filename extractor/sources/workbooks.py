@@ -1,0 +1,63 @@
+"""XLSX, XLS and ODS: every sheet that has an abstract column."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import IO, Any, NamedTuple
+
+from extractor.errors import ExtractorError
+from extractor.sources.common import Items, Notice
+from extractor.sources.grid import read_rows
+from extractor.sources.headers import NotAPaperListError
+
+
+class Sheet(NamedTuple):
+    name: str  # empty for the only one
+    rows: Iterator[Sequence[Any]]
+
+
+def damaged(error: Exception) -> ExtractorError:
+    return ExtractorError(f"a damaged workbook ({error}): open it and save it again")
+
+
+def xlsx_sheets(file: IO[bytes]) -> Iterator[Sheet]:
+    """Not through calamine, which would hold every cell up to the furthest one in memory."""
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
+        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+    for sheet in sheets:
+        sheet.reset_dimensions()  # some programs write a wrong size
+        yield Sheet(sheet.title if len(sheets) > 1 else "", sheet.iter_rows(values_only=True))
+
+
+def xls_or_ods_sheets(file: IO[bytes]) -> Iterator[Sheet]:
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(file)
+    for name in book.sheet_names:
+        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        yield Sheet(name if len(book.sheet_names) > 1 else "", map(_with_whole_numbers, rows))
+
+
+def _with_whole_numbers(row: Sequence[Any]) -> list[Any]:
+    return [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+
+
+def read_workbook(sheets: Iterator[Sheet], column: str | None) -> Items:
+    refusals, has_papers = [], False
+    try:
+        for name, rows in sheets:
+            prefix = f"sheet {name}, " if name else ""
+            placed = ((f"{prefix}row {n}", row) for n, row in enumerate(rows, start=1))
+            try:
+                yield from read_rows(placed, column, prefix)
+                has_papers = True
+            except NotAPaperListError as error:
+                refusals.append(error)
+    except ExtractorError:
+        raise
+    except Exception as error:  # the libraries report damage with exceptions of any kind
+        raise damaged(error) from error
+    if refusals and not has_papers:
+        raise refusals[0]
+    yield from (Notice(f"skipped {error}", is_problem=False) for error in refusals)

@@ -1,0 +1,185 @@
+"""What the readers make of a record's fields, and of text that people lay out by hand."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import extractor
+from extractor.sources.headers import match_names
+from tests.helpers import write, write_rows
+from tests.samples import BOTH, TITLES, A, B
+from tests.sheets import needs_libreoffice
+
+
+def read(name, text):
+    return list(extractor.read(write(name, text)))
+
+
+def one(**record):
+    [paper] = extractor.read(write_rows("a.jsonl", [{"abstract": A} | record]))
+    return paper
+
+
+@pytest.mark.parametrize(
+    ("header", "part"),
+    [
+        ("Published Year", "year"),
+        ("prism:coverDate", "year"),
+        ("Authors, Primary", "authors"),
+        ("notes_abstract", "abstract"),
+        ("Summary-摘要", "abstract"),
+        ("Publication Title", "venue"),
+        ("Abstract length", None),
+        ("Author Keywords", None),
+        ("Full Text", None),
+        ("Page count", None),
+        ("Study ID", None),
+    ],
+)
+def test_a_header_is_matched_by_its_words(header, part):
+    assert list(match_names([header], None)) == ([part] if part else [])
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        "Doi 10.5555/a(1)b",
+        "{10.5555/a(1)b}",
+        "(doi:10.5555/a(1)b).",
+        "10.5555/a(1)b   LK - https://example.org",
+        "https://doi-org.proxy.example.org/10.5555%2Fa(1)b?from=x",
+    ],
+)
+def test_a_doi_is_found_in_what_wraps_it(wrapped):
+    assert one(doi=wrapped).doi == "10.5555/a(1)b"
+
+
+def test_only_a_link_to_a_doi_gives_one():
+    assert one(url="https://example.org/doi/10.5555/ab/full").doi == "10.5555/ab"
+    assert one(url="https://example.org/article/10.5555/ab/7431").doi == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[No abstract available]", "#N/A", "#VALUE!", "This letter does not have an abstract."],
+)
+def test_a_placeholder_is_no_abstract(text):
+    assert one(title="T", abstract=text).abstract == ""
+
+
+def test_a_short_abstract_about_abstracts_is_one():
+    text = "We find no abstract reasoning in these models."
+    assert one(abstract=text).abstract == text
+
+
+def test_what_a_spreadsheet_does_to_ids_and_line_breaks():
+    paper = one(arxiv_id=2301.1234, abstract="It_x000D_\nworks.")
+    assert (paper.id, paper.arxiv, paper.abstract) == ("2301.12340", "2301.12340", "It works.")
+    assert one(arxiv=704.001).arxiv == "0704.0010"
+
+
+def test_a_title_that_starts_like_a_footer_is_a_paper():
+    assert len(read("a.csv", "title,abstract\nTotal knee replacement,\nTotal: 1,")) == 1
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [
+        ("We pro-\npose it.", "We propose it."),
+        ("It is state-of-\nthe-art.", "It is state-of-the-art."),
+        ("We use graph-\nbased GPT-\n4 maps.", "We use graph-based GPT-4 maps."),
+        ("Both pre-\nand post-hoc.", "Both pre- and post-hoc."),
+        ("A Tide-\nNet, or TideNet.", "A TideNet, or TideNet."),
+        ("A sea-\nlane, or sea-lane.", "A sea-lane, or sea-lane."),
+    ],
+)
+def test_words_split_at_line_ends(broken, whole):
+    assert one(abstract=broken).abstract == whole
+    assert [paper.abstract for paper in read("a.txt", f"{A} {broken}")] == [f"{A} {whole}"]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("layout", ["{}: {}", "{}\n{}", "### {}\n\n{}"])
+def test_a_structured_abstract_is_one(layout, gap):
+    parts = [("Background", A), ("Materials and Methods", B), ("Results", "It works.")]
+    body = gap.join(layout.format(*part) for part in parts)
+    papers = read("a.txt", "\n\n".join(f"Title: {title}\n\n{body}" for title in TITLES))
+    whole = " ".join(f"{label}: {text}" for label, text in parts)
+    assert [(paper.title, paper.abstract) for paper in papers] == [(t, whole) for t in TITLES]
+
+
+def test_lists_of_titles_and_dois_are_papers_without_abstracts():
+    titles = ["Mapping Rivers from Space", "Why tide tables are long"]
+    papers = read("a.txt", f"1. {titles[0]}\n2. {titles[1]}\n\nhttps://doi.org/10.5555/a\n")
+    assert [(p.title or p.doi, p.abstract) for p in papers] == [
+        (name, "") for name in (*titles, "10.5555/a")
+    ]
+
+
+def test_lines_of_an_abstract_that_start_like_tags():
+    text = "TY  - JOUR\nAB  - Of cells,\nER - positive ones, says\nAI - a model.\nPY  - 2024\nER  -"
+    [paper] = read("a.ris", text)
+    assert (paper.abstract, paper.year) == (
+        "Of cells, ER - positive ones, says AI - a model.",
+        2024,
+    )
+
+
+def test_a_medline_doi_that_is_only_in_lid():
+    [paper] = read("a.nbib", "PMID- 1\nTI  - T\nLID - 10.5555/a [doi]\nAID - S12 [pii]")
+    assert paper.doi == "10.5555/a"
+
+
+def test_bibtex_organisations_joined_values_and_crossref():
+    paper, _ = read(
+        "a.bib",
+        '@inproceedings{a, author={{Roe and Poe Ltd} and Doe, J. and others}, title="a" # " b",\n'
+        " crossref={maps}}\n@proceedings{maps, title={Maps}, year=2024}",
+    )
+    assert paper.authors == ["Roe and Poe Ltd", "Doe, J."]
+    assert (paper.title, paper.year, paper.venue) == ("a b", 2024, "Maps")
+
+
+def test_pubmed_sections_and_the_dois_of_cited_works():
+    [paper] = read(
+        "a.xml",
+        "<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID><Article><Abstract>"
+        '<AbstractText Label="AIM">Count.</AbstractText>'
+        '<AbstractText>10<sup>3</sup>.</AbstractText>'
+        "</Abstract></Article></MedlineCitation><PubmedData><ReferenceList><Reference>"
+        '<ArticleIdList><ArticleId IdType="doi">10.5555/cited</ArticleId></ArticleIdList>'
+        "</Reference></ReferenceList></PubmedData></PubmedArticle></PubmedArticleSet>",
+    )
+    assert (paper.id, paper.abstract, paper.doi) == ("1", "AIM: Count. 10^3.", "")
+
+
+@pytest.mark.parametrize("value", [[A, B], {"abstracts": [A, B]}])
+def test_a_json_list_of_texts(value):
+    assert [paper.abstract for paper in read("a.json", json.dumps(value))] == [A, B]
+
+
+def test_every_list_of_papers_in_a_json_object():
+    value = {"first": [{"abstract": A}], "second": [{"abstract": B}, {"title": "T"}]}
+    assert [paper.abstract for paper in read("a.json", json.dumps(value))] == [A, B, ""]
+
+
+def test_a_file_whose_path_looks_like_an_arxiv_link():
+    assert len(read("mirror/arxiv.org/abs/2501.01234", A)) == 1
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("ending", ["xls", "ods"])
+def test_other_kinds_of_workbook(ending):
+    book = openpyxl.Workbook()
+    for row in (["Title", "Abstract", "Stars"], *([*paper, 4] for paper in BOTH)):
+        book.active.append(row)
+    book.save("a.xlsx")
+    profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", ending, "a.xlsx"]
+    subprocess.run(command, check=True, capture_output=True)
+    papers = list(extractor.read(f"a.{ending}"))
+    assert [(paper.title, paper.abstract) for paper in papers] == BOTH
+    assert repr(papers[0].extra) == "{'Stars': 4}"
