@@ -12,6 +12,7 @@ from extractor.errors import ExtractorError, StoppedError
 from extractor.options import DEFAULT_WORKSPACE, Listener, Options
 from extractor.paper import Cell, Paper
 from extractor.pipeline import columns as added_columns
+from extractor.pipeline import duplicates as same_papers
 from extractor.pipeline import edit, inspect
 from extractor.pipeline import export as exporting
 from extractor.pipeline import forget as forgetting
@@ -243,6 +244,33 @@ def forget(
 ) -> None:
     """`extractor forget`: `names` are paper ids, files, folders, queries and saved exports."""
     forgetting.forget(Workspace(workspace), _listed(names), undo, listener or Listener())
+
+
+def duplicates(workspace: PathLike = DEFAULT_WORKSPACE) -> same_papers.Duplicates:
+    """`extractor duplicates`: the records that were merged, and the pairs that nearly were."""
+    return same_papers.duplicates(Workspace(workspace))
+
+
+def join(
+    paper: str,
+    other: str,
+    *,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    listener: Listener | None = None,
+) -> None:
+    """`extractor join`: the id of `paper` stays."""
+    same_papers.join(Workspace(workspace), paper, other, listener or Listener())
+
+
+def split(
+    paper: str,
+    records: Iterable[int] = (),
+    *,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    listener: Listener | None = None,
+) -> None:
+    """`extractor split`: `records` count from 1; by default, all but the first."""
+    same_papers.split(Workspace(workspace), paper, list(records), listener or Listener())
 
 
 def merge(

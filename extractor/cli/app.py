@@ -280,6 +280,36 @@ def forget(
 
 
 @app.command()
+def duplicates(workspace: flags.Workspace = DEFAULT) -> None:
+    """The records that were merged, and the papers that may be one."""
+    from extractor.cli.printing import print_duplicates
+
+    print_duplicates(extractor.duplicates(workspace))
+
+
+@app.command()
+def join(
+    paper: Annotated[str, typer.Argument(metavar="ID", help="The paper whose id stays.")],
+    other: Annotated[str, typer.Argument(help="Another row of the same paper.")],
+    workspace: flags.Workspace = DEFAULT,
+) -> None:
+    """Make one paper of two."""
+    extractor.join(paper, other, workspace=workspace, listener=_terminal())
+
+
+@app.command()
+def split(
+    paper: Annotated[str, typer.Argument(metavar="ID", help="The paper.")],
+    records: Annotated[
+        list[int] | None, typer.Argument(help="Their numbers in `show`; else all but the first.")
+    ] = None,
+    workspace: flags.Workspace = DEFAULT,
+) -> None:
+    """Make papers of their own of records that were merged."""
+    extractor.split(paper, records or [], workspace=workspace, listener=_terminal())
+
+
+@app.command()
 def merge(
     files: Annotated[list[Path], typer.Argument(help="Copies of papers.xlsx.")],
     workspace: flags.Workspace = DEFAULT,

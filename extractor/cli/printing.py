@@ -14,17 +14,20 @@ from extractor.api import preview
 from extractor.cli.terminal import CONTROL_CHARACTERS, Terminal, console, printable
 from extractor.llm.money import Spend, dollars
 from extractor.options import Options
-from extractor.paper import Cell
+from extractor.paper import Cell, Paper
 from extractor.records.record import STATUSES, WAITING, Record
 from extractor.schema.added import field_name
+from extractor.sources.inputs import shown as shown_source
 from extractor.tables.conflicts import HOW_TO_SETTLE
 from extractor.tables.wording import shortened
 
 if TYPE_CHECKING:
     from extractor.evaluation.run import Evaluation
+    from extractor.pipeline.duplicates import Duplicates
     from extractor.pipeline.inspect import Shown, Status
     from extractor.pipeline.run import Result
     from extractor.workspace.changed_cells import ChangedCell
+    from extractor.workspace.entry import Copy
 
 PREVIEW_ROWS, PREVIEW_CHARACTERS = 10, 70
 FAILURES_SHOWN = SAVES_SHOWN = 5
@@ -48,6 +51,10 @@ def print_result(result: "Result", options: Options, home: Path, is_refresh: boo
         read += f", {len(changes.revised):,} revised"
         merged = f", {changes.duplicates:,} duplicates merged" if changes.duplicates else ""
         Terminal().say(f"{read}{merged}." + (" Nothing new." if is_refresh and not fresh else ""))
+    if changes.new and (changes.duplicates or result.near_misses):
+        pairs = f"Pairs that may be one paper: {result.near_misses:,}. "
+        advice = "`extractor duplicates` lists what was merged, and what nearly was."
+        Terminal().say(pairs + advice if result.near_misses else advice)
     _print_summary(result, options, home)
 
 
@@ -171,6 +178,36 @@ def print_changes(changes: list["ChangedCell"]) -> None:
     print(printable("\n".join(lines)) or "No new answer has changed a cell.")
 
 
+def print_duplicates(found: "Duplicates") -> None:
+    lines = [f"Papers made of several records: {len(found.merged):,}"]
+    for name, copies in found.merged.items():
+        lines += ["", name, *_numbered(copies)]
+    lines += ["", f"Near misses: {len(found.near_misses):,}"]
+    for miss in found.near_misses:
+        lines += ["", f"With {miss.why}:"]
+        lines += [f"  {paper.id}: {_described(paper)}" for paper in (miss.one, miss.other)]
+    print(printable("\n".join(lines)))
+    Terminal().say(
+        "`extractor join ID OTHER` makes one paper of two; `extractor split ID` parts one."
+    )
+
+
+def _numbered(copies: list["Copy"]) -> list[str]:
+    lines = []
+    for number, copy in enumerate(copies, start=1):
+        about = [shown_source(copy.paper.source), copy.paper.id, copy.why]
+        lines.append(f"  {number}. {_described(copy.paper)} [{', '.join(filter(None, about))}]")
+    return lines
+
+
+def _described(paper: Paper) -> str:
+    pages = paper.pages and f"pp. {paper.pages}"
+    details = [*paper.authors[:1], paper.year, paper.venue, pages, paper.doi or paper.arxiv]
+    about = "; ".join(shortened(str(detail), PREVIEW_CHARACTERS) for detail in details if detail)
+    name = paper.title or shortened(paper.abstract, PREVIEW_CHARACTERS)
+    return f"{name} ({about})" if about else name
+
+
 def print_paper(shown: "Shown") -> None:
     record = shown.record
     output = console()
@@ -192,6 +229,7 @@ def print_paper(shown: "Shown") -> None:
             filter(None, [edit.by, edit.at[:10], edit.replaced and f"was {edit.replaced}"])
         )
         lines.append(f"Edited {edit.header}: {edit.cell}" + (f" ({about})" if about else ""))
+    lines += ["Sources:", *_numbered(shown.sources)]
     output.print("", abstract, "", printable("\n".join(lines)), sep="\n")
 
 

@@ -13,8 +13,8 @@ from extractor.paper import Paper
 from extractor.pipeline.ask import Asking
 from extractor.pipeline.configure import configure
 from extractor.workspace.answers import ASKED_BY_RUN, State
+from extractor.workspace.entry import Entry
 from extractor.workspace.folder import Workspace
-from extractor.workspace.library import Entry
 
 
 @dataclass

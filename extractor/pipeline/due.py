@@ -7,8 +7,8 @@ from extractor.llm.job import Job, Outcome, Work, cache_key
 from extractor.paper import digest
 from extractor.pipeline.configure import Plan
 from extractor.workspace.answers import State
+from extractor.workspace.entry import Entry
 from extractor.workspace.folder import Contents
-from extractor.workspace.library import Entry
 
 
 def due_work(

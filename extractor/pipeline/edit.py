@@ -97,7 +97,7 @@ def undo_edits(workspace: Workspace, name: str, column: str | None, listener: Li
         headers = [Column(header, header) for header in places]
         chosen = [find_column(column, headers)] if column else headers
         wanted = [place for header in chosen for place in places[header.key]]
-        for undone in _store(view, withdrawals(view.corrections, wanted), "undo"):
+        for undone in store(view, withdrawals(view.corrections, wanted), "undo"):
             listener.say(f"Undid {undone.header} of {paper}, which was: {undone.replaced}")
 
 
@@ -124,13 +124,13 @@ def undo_save(workspace: Workspace, save: int | None, listener: Listener) -> Non
         brought = [correction for correction in view.corrections.log if correction.save == number]
         if not brought or number < 1:
             raise ExtractorError("There is no such save. `extractor status` lists the latest.")
-        undone = _store(view, reversal(view.corrections, number), _undoing(number))
+        undone = store(view, reversal(view.corrections, number), _undoing(number))
         listener.say(f"Took back save {number} ({brought[0].source}): {_summary(undone)}.")
         if later := {c.place for c in brought} - {c.place for c in undone}:
             listener.say(f"Cells that were changed again since stay as they are: {len(later):,}.")
 
 
-def _store(view: View, corrections: Iterable[Correction], source: str) -> list[Correction]:
+def store(view: View, corrections: Iterable[Correction], source: str) -> list[Correction]:
     """As a save of its own, which can be taken back in its turn."""
     save, now = view.corrections.next_save(), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
     stored = []

@@ -15,6 +15,7 @@ from extractor.tables.aliases import Aliases
 from extractor.tables.conflicts import described
 from extractor.tables.papers import PaperColumns
 from extractor.tables.table import Table, rows_for
+from extractor.workspace.entry import Copy
 from extractor.workspace.folder import Workspace
 from extractor.workspace.settings import AddedColumn
 from extractor.workspace.view import View
@@ -53,6 +54,7 @@ class Shown:
     record: Record
     cells: dict[str, Cell]  # its row of the papers table
     corrections: list[Correction]
+    sources: list[Copy]  # every record that is this paper
 
 
 def viewed(workspace: Workspace, listener: Listener) -> View:
@@ -93,7 +95,8 @@ def _saves(log: list[Correction]) -> list[Save]:
 
 
 def show(view: View, name: str) -> Shown:
-    paper = view.contents.library.get(name).paper.id
+    entry = view.contents.library.get(name)
+    paper = entry.paper.id
     if paper not in view.extracted.records:
         raise ExtractorError(
             f"{paper} is forgotten. Bring it back: extractor forget --undo {paper}"
@@ -101,7 +104,7 @@ def show(view: View, name: str) -> Shown:
     [record] = [record for record in view.tables.records if record["id"] == paper]
     [cells] = view.extracted.empty.of([record]).get(PAPERS).dicts()
     edits = [correction for correction in view.corrections.in_force(paper) if correction.is_a_value]
-    return Shown(record, cells, edits)
+    return Shown(record, cells, edits, entry.all_copies())
 
 
 def preview(records: list[Record], workspace: Workspace, column: str | None) -> Table:

@@ -18,6 +18,7 @@ from extractor.sources.common import Input
 from extractor.workspace.answers import ASKED_BY_REFRESH, ASKED_BY_RUN
 from extractor.workspace.folder import Contents, Workspace
 from extractor.workspace.library import Changes
+from extractor.workspace.near_misses import near_misses
 from extractor.workspace.publish import publish
 from extractor.workspace.settings import Settings
 
@@ -33,6 +34,7 @@ class Result:
     answered: int = 0
     failed: int = 0
     problems: list[str] = field(default_factory=list)
+    near_misses: int = 0  # pairs that may be one paper, and of which one is new
 
     @property
     def is_complete(self) -> bool:
@@ -69,7 +71,8 @@ def run(
         if contents.settings.digest in ("", plan.settings.digest):
             contents.settings = plan.settings
         result = carry_out(plan, due, Asking(workspace, contents, options, listener))
-    return replace(result, problems=reading.problems + result.problems)
+    pairs = near_misses(contents.library.shown(), set(result.changes.new))
+    return replace(result, problems=reading.problems + result.problems, near_misses=len(pairs))
 
 
 def announce(plan: Plan, listener: Listener) -> None:

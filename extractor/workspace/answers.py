@@ -8,7 +8,7 @@ from extractor.llm.job import Job, Outcome, Question, cache_key
 from extractor.paper import digest
 from extractor.schema.tree import Schema
 from extractor.workspace.cache import Cache
-from extractor.workspace.library import Entry
+from extractor.workspace.entry import Entry
 
 
 class State(Enum):

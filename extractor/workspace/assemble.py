@@ -7,8 +7,8 @@ from extractor.schema.added import schema_for
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import Schema
 from extractor.workspace.answers import Standing, State
+from extractor.workspace.entry import Entry
 from extractor.workspace.folder import Contents
-from extractor.workspace.library import Entry
 
 
 def extracted_records(contents: Contents) -> list[Record]:

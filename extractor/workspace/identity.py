@@ -1,90 +1,147 @@
-"""The rules for whether two records are one paper. docs/inputs.md gives them in words."""
+"""The rules for whether two records are one paper. docs/duplicates.md gives them in words.
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
+A wrong merge is far worse than a missed one, which is listed as a near miss.
+"""
 
-from extractor.grounding.sentences import sentences
-from extractor.paper import Paper
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
-MENDED_SIMILARITY, RELATED_SIMILARITY = 0.9, 0.3
-SHORTEST_TELLING_TITLE = 21  # characters
-PIECE_LENGTH = 25
-MOST_CANDIDATES = 3
-MOST_WORDS_COMPARED = 600  # the time grows with their square, or worse
+from extractor.workspace.traits import (
+    Traits,
+    are_unrelated,
+    have_conflicting_ids,
+    is_a_preprint,
+)
 
-
-def names_of(paper: Paper, fingerprint: str) -> list[str]:
-    """What names a paper everywhere."""
-    return [name for name in (paper.arxiv.lower(), paper.doi.lower(), fingerprint) if name]
-
-
-def shared_dois(incoming: list[tuple[Paper, str]]) -> set[str]:
-    """Those that one file gives to different papers, as a journal's supplement does."""
-    first: dict[str, tuple[str, str]] = {}
-    shared = set()
-    for paper, fingerprint in incoming:
-        if paper.doi:
-            title, text = first.setdefault(paper.doi.lower(), (paper.title.lower(), fingerprint))
-            if title != paper.title.lower() and text != fingerprint:
-                shared.add(paper.doi.lower())
-    return shared
+SHORTEST_TELLING_TITLE = 18  # letters; many papers are called "Editorial"
+CLEARLY_DIFFERENT, NEARLY_EQUAL = 0.6, 0.85  # as overlaps of titles
+MOST_YEARS_TO_PUBLICATION = 2
+MOST_CANDIDATES = 30  # under one name, as a journal's supplement gives thousands one DOI
 
 
-class Vanished:
-    """Papers that their source no longer holds as they were. A new one may be a revision."""
-
-    def __init__(self, papers: Iterable[Paper]) -> None:
-        self.papers = {paper.id: paper for paper in papers}
-        self.by_piece = {piece: old for old in self.papers.values() for piece in _pieces(old)}
-
-    def claim(self, new: Paper, with_same_id: Paper | None) -> Paper | None:
-        """The vanished paper that `new` revises. Each can be claimed once."""
-        if not self.papers:
-            return None
-        if with_same_id and _is_revised(with_same_id, new):
-            return self.papers.pop(with_same_id.id, None)
-        if new.id:
-            return None
-        votes = Counter(self.by_piece[p].id for p in _pieces(new) if p in self.by_piece)
-        for name, _ in votes.most_common(MOST_CANDIDATES):
-            if name in self.papers and _is_mended(self.papers[name], new):
-                return self.papers.pop(name)
-        return None
-
-
-def _pieces(paper: Paper) -> Iterator[str]:
-    text = paper.abstract
-    yield from filter(None, (paper.title, text[:PIECE_LENGTH], text[-PIECE_LENGTH:]))
-    yield from (text[start:end] for start, end in sentences(text))
-
-
-def _named_apart(old: Paper, new: Paper) -> bool:
-    return bool((old.arxiv and new.arxiv) or (old.doi and new.doi))  # equal ones matched earlier
-
-
-def _similarity(old: str, new: str) -> float:
-    old_words, new_words = (text.split()[:MOST_WORDS_COMPARED] for text in (old, new))
-    return SequenceMatcher(None, old_words, new_words, autojunk=False).ratio()
-
-
-def are_unrelated(old: str, new: str) -> bool:
-    """Whether one abstract cannot be a version of the other."""
-    return bool(old) and _similarity(old, new) < RELATED_SIMILARITY
-
-
-def _is_revised(old: Paper, new: Paper) -> bool:
-    """For two with one id. A row number, or an id with a new title, may have been used again."""
-    if _named_apart(old, new):
+def have_different_titles(one: Traits, other: Traits, below: float = CLEARLY_DIFFERENT) -> bool:
+    if not one.title or not other.title or one.title == other.title:
         return False
-    have_titles = old.title and new.title
-    may_be_reused = old.title != new.title if have_titles else new.id.isdecimal()
-    return not (may_be_reused and are_unrelated(old.abstract, new.abstract))
+    mine, theirs = one.title_numbers, other.title_numbers
+    return bool(mine - theirs and theirs - mine) or one.title_overlap(other) < below
 
 
-def _is_mended(old: Paper, new: Paper) -> bool:
-    if _named_apart(old, new):
+def _have_different_authors(one: Traits, other: Traits) -> bool:
+    return bool(one.surname and other.surname) and not one.has_the_author_of(other)
+
+
+def _have_different_ids(one: Traits, other: Traits) -> bool:
+    return have_conflicting_ids(one.paper, other.paper)
+
+
+def _are_different_items(one: Traits, other: Traits) -> bool:
+    """Such as a talk and the article of the same name."""
+    if is_a_preprint(one.paper) != is_a_preprint(other.paper):
+        return _have_different_ids(one, other)
+    pages = {one.first_page, other.first_page} - {""}
+    return len(pages) > 1 or _have_different_ids(one, other)
+
+
+def _same_arxiv_id(one: Traits, other: Traits) -> bool:
+    return bool(one.paper.arxiv) and one.paper.arxiv.lower() == other.paper.arxiv.lower()
+
+
+def _same_doi(one: Traits, other: Traits) -> bool:
+    """A book or a supplement has one DOI for many papers."""
+    if not one.doi or one.doi != other.doi:
         return False
-    if old.title == new.title and len(old.title) >= SHORTEST_TELLING_TITLE:
-        return True
-    return bool(old.abstract) and _similarity(old.abstract, new.abstract) >= MENDED_SIMILARITY
+    has_their_abstract = one.paper.abstract and one.fingerprint == other.fingerprint
+    return bool(has_their_abstract) or not have_different_titles(one, other, below=NEARLY_EQUAL)
+
+
+def _same_abstract(one: Traits, other: Traits) -> bool:
+    """Publishers put one boilerplate text under many titles."""
+    is_equal = one.paper.abstract and one.fingerprint == other.fingerprint
+    return bool(is_equal) and not have_different_titles(one, other)
+
+
+def _same_details(one: Traits, other: Traits) -> bool:
+    """Without an abstract, a fingerprint is of the title, the year and any id."""
+    is_equal = not one.paper.abstract and one.fingerprint == other.fingerprint
+    is_told_apart = _have_different_authors(one, other) or _are_different_items(one, other)
+    return is_equal and not is_told_apart
+
+
+def _same_title_author_and_year(one: Traits, other: Traits) -> bool:
+    """With a telling title, the author or the year may be unknown, but not both."""
+    years = {one.paper.year, other.paper.year}
+    if not one.title or one.title != other.title or len(years - {None}) > 1:
+        return False
+    agreeing = [None not in years, bool(one.surname and other.surname)]
+    is_enough = any(agreeing) if len(one.title) >= SHORTEST_TELLING_TITLE else all(agreeing)
+    if not is_enough or _have_different_authors(one, other):
+        return False
+    return not (other.paper.abstract and are_unrelated(one.paper.abstract, other.paper.abstract))
+
+
+def _preprint_and_publication(one: Traits, other: Traits) -> bool:
+    if not one.title or one.title != other.title or not one.has_the_author_of(other):
+        return False
+    preprint, later = sorted((one.paper, other.paper), key=is_a_preprint, reverse=True)
+    if not is_a_preprint(preprint) or is_a_preprint(later) or not (preprint.year and later.year):
+        return False
+    return 0 <= later.year - preprint.year <= MOST_YEARS_TO_PUBLICATION
+
+
+class Rule(NamedTuple):
+    name: str
+    holds: Callable[[Traits, Traits], bool]  # with one of a paper's records
+    unless: Callable[[Traits, Traits], bool] | None = None  # with any of them
+
+
+RULES = [
+    Rule("the same arXiv id", _same_arxiv_id),
+    Rule("the same DOI", _same_doi),
+    Rule("the same abstract", _same_abstract, unless=_have_different_ids),
+    Rule("the same details", _same_details),
+    Rule(
+        "the same title, first author and year", _same_title_author_and_year, _are_different_items
+    ),
+    Rule("a preprint and its published version", _preprint_and_publication, _are_different_items),
+]
+
+
+class Match(NamedTuple):
+    id: str
+    rule: str
+
+
+class Index:
+    """The records seen so far, under all that could match a new one."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, deque[tuple[str, Traits]]] = defaultdict(_recent)
+        self._by_paper: dict[str, deque[Traits]] = defaultdict(_recent)
+
+    def add(self, paper_id: str, record: Traits) -> None:
+        self._by_paper[paper_id].append(record)
+        for name in _names(record):
+            self._by_name[name].append((paper_id, record))
+
+    def matches(self, record: Traits) -> Iterator[Match]:
+        """Best first."""
+        candidates = [known for name in _names(record) for known in self._by_name.get(name, ())]
+        for rule in RULES:
+            for paper_id, known in candidates:
+                if rule.holds(record, known) and not self._is_ruled_out(rule, record, paper_id):
+                    yield Match(paper_id, rule.name)
+
+    def _is_ruled_out(self, rule: Rule, record: Traits, paper_id: str) -> bool:
+        """A record with no DOI must not become the bridge between two that have their own."""
+        return any(rule.unless and rule.unless(record, known) for known in self._by_paper[paper_id])
+
+
+def _recent() -> deque[Any]:
+    return deque(maxlen=MOST_CANDIDATES)
+
+
+def _names(record: Traits) -> set[str]:
+    by_an_author = record.title and f"{record.title} {record.surname}"
+    names = {record.paper.arxiv.lower(), record.doi, record.fingerprint, record.title, by_an_author}
+    return names - {""}

@@ -1,56 +1,31 @@
 """library.jsonl: the workspace's papers, their ids, and where each was seen."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
 from extractor.errors import ExtractorError
 from extractor.files.stored import load_lines, typed, write_lines
-from extractor.paper import Paper, digest
+from extractor.paper import Paper
 from extractor.sources.common import STDIN
-from extractor.workspace.identity import Vanished, names_of, shared_dois
+from extractor.workspace.entry import Copy, Entry
+from extractor.workspace.identity import Index, Match
+from extractor.workspace.revisions import Earlier, Known, Vanished
+from extractor.workspace.traits import Traits
 
-_DETAILS = (
-    "title",
-    "authors",
-    "year",
-    "venue",
-    "doi",
-    "arxiv",
-    "url",
-    "collection",
-    "citation_key",
-)
-
-
-class Sighting(NamedTuple):
-    """A paper as one source last gave it."""
-
-    id: str
-    fingerprint: str
-
-
-@dataclass(slots=True)
-class Entry:
-    paper: Paper
-    added: str = ""
-    round: int = 1  # counts the runs that added papers
-    seen: dict[str, Sighting] = field(default_factory=dict)  # by source
-    fingerprint: str = ""
-    earlier: list[str] = field(default_factory=list)  # digests of replaced abstracts
-    forgotten: bool = False
-
-    @property
-    def is_shown(self) -> bool:
-        """The others are kept so that their ids, which edits refer to, are never given away."""
-        return bool(self.seen) and not self.forgotten
-
-
+JOINED_BY_HAND = "joined by hand"
 _PAPER_KEYS = [item.name for item in fields(Paper)]
-_ENTRY_KEYS = [item.name for item in fields(Entry) if item.name != "paper"]
+_RARE_KEYS = ("copies", "joined_to", "split_from")  # written only where they hold something
+_ENTRY_KEYS = [item.name for item in fields(Entry) if item.name not in ("paper", *_RARE_KEYS)]
+# Readers leave these out, but stored abstracts may have them, and must not be paid for again.
+_READING_DEBRIS = re.compile(r"(?<=\w)- (?=\w)|_x000D_")
+_NOT_COMPARED = re.compile(r"_x000D_|(?<=\w)-|\s")
 
 
 def _entry_from(line: dict[str, Any]) -> Entry:
@@ -66,7 +41,11 @@ def _entry_from(line: dict[str, Any]) -> Entry:
 
 def _line_for(entry: Entry) -> dict[str, Any]:
     line = {key: getattr(entry.paper, key) for key in _PAPER_KEYS}
-    return line | {key: getattr(entry, key) for key in _ENTRY_KEYS}
+    line |= {key: getattr(entry, key) for key in _ENTRY_KEYS}
+    line |= {key: value for key in _RARE_KEYS if (value := getattr(entry, key))}
+    if entry.copies:
+        line["copies"] = {source: list(map(asdict, own)) for source, own in entry.copies.items()}
+    return line
 
 
 @dataclass
@@ -83,15 +62,12 @@ class Changes:
 class Library:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.entries: dict[str, Entry] = {}
-        self._by_name: dict[str, Entry] = {}
-        self._by_given_id: dict[tuple[str, str], Paper] = {}  # by source, and the id that it gave
-        for entry in load_lines(path, _entry_from):
-            self._index(entry)
+        self.entries = {entry.paper.id: entry for entry in load_lines(path, _entry_from)}
         # On a refresh nearly every abstract is one that we have, to the letter.
         stored = (entry for entry in self.entries.values() if entry.paper.abstract)
         self._fingerprints = {entry.paper.abstract: entry.fingerprint for entry in stored}
         self._round = 1 + max((entry.round for entry in self.entries.values()), default=0)
+        self._clashes: Counter[str] = Counter()
         self.changes = Changes()
 
     def shown(self) -> list[Entry]:
@@ -101,8 +77,9 @@ class Library:
         write_lines(self.path, map(_line_for, self.entries.values()))
 
     def find(self, name: str) -> Entry | None:
-        """By its id, arXiv id or DOI."""
-        return self.entries.get(name) or self._by_name.get(name.lower().removeprefix("arxiv:"))
+        """By its id, arXiv id or DOI, or by the id of a paper that was joined to it."""
+        entry = self.entries.get(name) or self._by_name.get(name.lower().removeprefix("arxiv:"))
+        return self.find(entry.joined_to) if entry and entry.joined_to else entry
 
     def get(self, name: str) -> Entry:
         entry = self.find(name)
@@ -112,101 +89,155 @@ class Library:
             )
         return entry
 
-    def _index(self, entry: Entry) -> None:
-        paper = entry.paper
-        self.entries[paper.id] = entry
-        for name in names_of(paper, entry.fingerprint):
-            self._by_name.setdefault(name, entry)
-        for source, sighting in entry.seen.items():
-            self._by_name.setdefault(sighting.fingerprint, entry)
-            if sighting.id:
-                self._by_given_id[source, sighting.id] = paper
+    @cached_property
+    def _by_name(self) -> dict[str, Entry]:
+        entries = reversed(self.entries.values())
+        return {name.lower(): e for e in entries for name in (e.paper.arxiv, e.paper.doi) if name}
+
+    @cached_property
+    def _earlier(self) -> Earlier:
+        return Earlier(self.entries.values())
+
+    @cached_property
+    def _index(self) -> Index:
+        """Made only when a source has something new."""
+        index = Index()
+        for name, entry in self.entries.items():
+            for copy in entry.all_copies():
+                index.add(name, Traits(copy.paper, copy.fingerprint))
+            if not entry.seen and not entry.joined_to:
+                index.add(name, Traits(entry.paper, entry.fingerprint))
+        return index
+
+    @cached_property
+    def _fingerprints_with_debris(self) -> dict[str, str]:
+        stored = self._fingerprints.items()
+        return {_NOT_COMPARED.sub("", t): mark for t, mark in stored if _READING_DEBRIS.search(t)}
+
+    def _fingerprint(self, paper: Paper) -> str:
+        known = self._fingerprints.get(paper.abstract)
+        if not known and self._fingerprints_with_debris:
+            known = self._fingerprints_with_debris.get(_NOT_COMPARED.sub("", paper.abstract))
+        return known or paper.fingerprint()
 
     def merge(self, source: str, papers: Iterable[Paper]) -> None:
         """Take in one reading of one source."""
-        incoming = [
-            (paper, self._fingerprints.get(paper.abstract) or paper.fingerprint())
-            for paper in papers
-        ]
-        shared = shared_dois(incoming)
-        known = [self._same_paper(paper, fingerprint, shared) for paper, fingerprint in incoming]
-        # Only now, so that renumbering a file's rows cannot hand one paper's id to another.
-        vanished = Vanished(self._no_longer_in(source, known))
-        latest: dict[str, tuple[Entry, Paper, str]] = {}
-        for (paper, fingerprint), found in zip(incoming, known, strict=True):
-            entry = found or self._same_paper(paper, fingerprint, shared)
-            if not entry:
-                revised = vanished.claim(paper, self._by_given_id.get((source, paper.id)))
-                entry = self.entries[revised.id] if revised else None
-            entry = entry or self._add(source, paper, fingerprint)
+        records = [Traits(paper, self._fingerprint(paper)) for paper in papers]
+        known = self._earlier.recognise(source, records)
+        if not all(known):
+            known = self._place_the_rest(source, records, known)
+
+        copies: dict[str, list[Copy]] = {}
+        for record, (entry, old) in zip(records, filter(None, known), strict=True):
+            record.paper.source = source
+            copy = Copy(record.paper, record.fingerprint, old.why, old.former_id)
+            copies.setdefault(entry.paper.id, []).append(copy)
             self.changes.read.append(entry.paper.id)
-            if paper.abstract or entry.paper.id not in latest:
-                latest[entry.paper.id] = entry, paper, fingerprint
-        for entry, paper, fingerprint in latest.values():
-            self._update(entry, source, paper, fingerprint)
+        for name, own in copies.items():
+            entry = self.entries[name]
+            is_first_here = source not in entry.seen
+            if entry.take(source, own) and entry.round != self._round:
+                self.changes.revised.append(name)
+            if is_first_here:
+                self._earlier.add(entry, [source])
 
-    def _no_longer_in(self, source: str, known: list[Entry | None]) -> list[Paper]:
-        if all(known) or source == STDIN:  # nothing new could revise them
-            return []
-        present = {entry.paper.id for entry in known if entry}
-        earlier = (entry.paper for entry in self.entries.values() if source in entry.seen)
-        return [paper for paper in earlier if paper.id not in present]
+    def _place_the_rest(
+        self, source: str, records: list[Traits], recognised: list[Known | None]
+    ) -> list[Known | None]:
+        present = {known.entry.paper.id for known in recognised if known}
+        placed = [
+            known or self._by_the_rules(source, record, present)
+            for record, known in zip(records, recognised, strict=True)
+        ]
+        # Only now, so that renumbering a file's rows cannot hand one paper's id to another.
+        present |= {known.entry.paper.id for known in placed if known}
+        were_here = [] if source == STDIN or all(placed) else self._earlier.by_source[source]
+        vanished = Vanished(entry.paper for entry in were_here if entry.paper.id not in present)
+        return [
+            known
+            or self._by_the_rules(source, record, present)
+            or self._as_revised_or_new(source, record, vanished)
+            for record, known in zip(records, placed, strict=True)
+        ]
 
-    def _same_paper(self, paper: Paper, fingerprint: str, shared: set[str]) -> Entry | None:
-        names = (name for name in names_of(paper, fingerprint) if name not in shared)
-        return next(filter(None, map(self._by_name.get, names)), None)
+    def _by_the_rules(self, source: str, record: Traits, present: set[str]) -> Known | None:
+        def is_missed_here(match: Match) -> bool:
+            return source in self.entries[match.id].seen and match.id not in present
+
+        # A changed record goes back to its own row, and not to one that was split from it.
+        match = max(self._index.matches(record), key=is_missed_here, default=None)
+        if not match:
+            return None
+        entry = self.entries[match.id]
+        why = entry.copies_in(source)[0].why if is_missed_here(match) else match.rule
+        present.add(match.id)
+        return self._placed(entry, record, why)
+
+    def _as_revised_or_new(self, source: str, record: Traits, vanished: Vanished) -> Known:
+        with_same_id = self._earlier.by_given_id.get((source, record.paper.id))
+        revised = vanished.claim(record.paper, with_same_id)
+        if revised:
+            return self._placed(self.entries[revised.id], record)
+        return self._placed(self._add(source, record.paper, record.fingerprint), record)
+
+    def _placed(self, entry: Entry, record: Traits, why: str = "") -> Known:
+        self._index.add(entry.paper.id, record)
+        return Known(entry, Copy(record.paper, record.fingerprint, why))
 
     def _add(self, source: str, paper: Paper, fingerprint: str) -> Entry:
-        wanted = name = paper.id or paper.arxiv or paper.doi or fingerprint[:10]
-        count = 1
+        name = wanted = paper.id or paper.arxiv or paper.doi or fingerprint[:10]
         while name in self.entries:
             name = f"{PurePath(source).stem}:{wanted}"
-            if count > 1:
-                name += f"#{count}"
-            count += 1
-        stored = Paper(name, abstract=paper.abstract, doi=paper.doi, arxiv=paper.arxiv)
-        entry = Entry(stored, date.today().isoformat(), self._round, {}, fingerprint)
-        self._index(entry)
+            self._clashes[name] += 1
+            name += f"#{self._clashes[name]}" if self._clashes[name] > 1 else ""
+        stored = Paper(name, abstract=paper.abstract)
+        self.entries[name] = Entry(stored, date.today().isoformat(), self._round, {}, fingerprint)
         self.changes.new.append(name)
-        return entry
+        return self.entries[name]
 
-    def _update(self, entry: Entry, source: str, paper: Paper, fingerprint: str) -> None:
-        stored = entry.paper
-        # Two sources may hold two versions for ever. Only a source that changes is heard.
-        is_news = source not in entry.seen or entry.seen[source].fingerprint != fingerprint
-        is_old_version = source not in entry.seen and digest(paper.abstract) in entry.earlier
-        if paper.abstract and is_news and fingerprint != entry.fingerprint and not is_old_version:
-            if stored.abstract:
-                entry.earlier.append(digest(stored.abstract))
-            stored.abstract, entry.fingerprint = paper.abstract, fingerprint
-            if entry.round != self._round:
-                self.changes.revised.append(stored.id)
-        gave_the_key = source in entry.seen and entry.seen[source].id == stored.citation_key
-        if paper.citation_key and (gave_the_key or not stored.citation_key):
-            stored.citation_key = paper.citation_key
-        entry.seen[source] = Sighting(paper.id, fingerprint)
-        if stored.source not in entry.seen:
-            stored.source = source
-        is_first_source = stored.source == source
-        for name in _DETAILS:
-            if (value := getattr(paper, name)) and (is_first_source or not getattr(stored, name)):
-                setattr(stored, name, value)
-        for name, value in paper.extra.items():
-            if value is not None or len(entry.seen) == 1 or name not in stored.extra:
-                stored.extra[name] = value  # one sheet's blank does not erase another's note
-        self._index(entry)
+    def join(self, entry: Entry, other: Entry) -> None:
+        name = other.paper.id
+        joined = [
+            replace(copy, why=JOINED_BY_HAND, former_id=copy.former_id or name)
+            for copy in other.all_copies()
+        ]
+        entry.hold(entry.all_copies() + joined)
+        other.seen, other.copies, other.joined_to = {}, {}, entry.paper.id
+
+    def split(self, entry: Entry, places: set[int]) -> list[Entry]:
+        """Each of the copies at these places becomes a paper, or again the one that it was."""
+        copies = entry.all_copies()
+        leaving: dict[str, list[Copy]] = {}
+        for copy in (copies[place] for place in sorted(places)):
+            home = self.entries.get(copy.former_id)
+            if not home or home.seen:
+                home = self._add(copy.paper.source, copy.paper, copy.fingerprint)
+            own = leaving.setdefault(home.paper.id, [])
+            own.append(replace(copy, why=copy.why if own else "", former_id=""))
+        first, *others = (copy for place, copy in enumerate(copies) if place not in places)
+        entry.hold([replace(first, why=""), *others])
+        parted = [entry.paper.id]
+        for name, own in leaving.items():
+            self.entries[name].hold(own)
+            self.entries[name].joined_to = ""
+            self.entries[name].split_from += parted
+            parted.append(name)
+        return [self.entries[name] for name in leaving]
 
     def rename_sources(self, rename: Callable[[str], str]) -> None:
         for entry in self.entries.values():
             entry.seen = {rename(source): seen for source, seen in entry.seen.items()}
-            entry.paper.source = rename(entry.paper.source)
-            self._index(entry)
+            entry.copies = {rename(source): own for source, own in entry.copies.items()}
+            for paper in (entry.paper, *(c.paper for own in entry.copies.values() for c in own)):
+                paper.source = rename(paper.source)
 
     def forget_source(self, source: str) -> int:
         """Returns how many papers leave the tables: those that no other source holds."""
         before = len(self.shown())
         for entry in self.entries.values():
-            entry.seen = {s: seen for s, seen in entry.seen.items() if not is_within(s, source)}
+            for name in [name for name in entry.seen if is_within(name, source)]:
+                del entry.seen[name]
+                entry.copies.pop(name, None)
         return before - len(self.shown())
 
 

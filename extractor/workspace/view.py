@@ -11,11 +11,12 @@ from extractor.files.decoding import read_text
 from extractor.files.stored import file_digest
 from extractor.paper import digest
 from extractor.records.corrections import Corrections
+from extractor.records.joining import carry_over
 from extractor.tables.aliases import TEMPLATE, Aliases
 from extractor.tables.catalogue import Extracted, Tables
 from extractor.workspace.assemble import extracted_records
 from extractor.workspace.folder import Contents, Workspace
-from extractor.workspace.identity import are_unrelated
+from extractor.workspace.traits import are_unrelated
 
 if TYPE_CHECKING:
     from extractor.tables.workbook.intake import Intake
@@ -46,6 +47,7 @@ class View:
                 self.workbook_digest = self.own.saved.digest
         except (ExtractorError, OSError) as error:
             self.obstacle = getattr(error, "strerror", None) or str(error)
+        self._carry_over_joined()
 
     @classmethod
     def of(cls, workspace: Workspace) -> "View":
@@ -68,7 +70,14 @@ class View:
         intake = Intake(saved, self.extracted, self.corrections, workbook.name, author, copy)
         read_edits(intake, self._may_be_our_paper)
         self.corrections = intake.merged
+        self._carry_over_joined()  # a co-author's copy may still have both rows
         return intake
+
+    def _carry_over_joined(self) -> None:
+        library = self.contents.library
+        for name, entry in library.entries.items():
+            if entry.joined_to and (home := library.find(name)):
+                carry_over(self.corrections, name, home.paper.id)
 
     def _may_be_our_paper(self, name: str, abstract: str) -> bool:
         entry = self.contents.library.entries.get(name)

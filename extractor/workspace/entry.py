@@ -1,0 +1,138 @@
+"""One paper in the library, and how it takes in the records that its sources give."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from extractor.paper import Paper, digest
+from extractor.workspace.traits import is_a_preprint, is_published
+
+_DETAILS = (
+    *("title", "authors", "year", "venue", "pages"),
+    *("doi", "arxiv", "url", "collection", "citation_key"),
+)
+
+
+class Sighting(NamedTuple):
+    """A paper as one source last gave it."""
+
+    id: str
+    fingerprint: str
+
+
+@dataclass(slots=True)
+class Copy:
+    """One of the records that are this paper, whole, so that it can be split off again."""
+
+    paper: Paper
+    fingerprint: str
+    why: str = ""  # it was merged; empty for the first
+    former_id: str = ""  # of the paper that it was, if a person joined the two
+
+
+@dataclass(slots=True)
+class Entry:
+    paper: Paper
+    added: str = ""
+    round: int = 1  # counts the runs that added papers
+    seen: dict[str, Sighting] = field(default_factory=dict)  # by source
+    fingerprint: str = ""
+    earlier: list[str] = field(default_factory=list)  # digests of replaced abstracts
+    forgotten: bool = False
+    copies: dict[str, list[Copy]] = field(default_factory=dict)  # by source; none for a lone record
+    joined_to: str = ""
+    split_from: list[str] = field(default_factory=list)
+
+    @property
+    def is_shown(self) -> bool:
+        """The others are kept so that their ids, which edits refer to, are never given away."""
+        return bool(self.seen) and not self.forgotten
+
+    def copies_in(self, source: str) -> list[Copy]:
+        if source in self.copies or source not in self.seen:
+            return self.copies.get(source, [])
+        given_id, fingerprint = self.seen[source]
+        paper = replace(self.paper, id=given_id, source=source, extra=dict(self.paper.extra))
+        return [Copy(paper, fingerprint)]
+
+    def all_copies(self) -> list[Copy]:
+        """The one that the others were merged into comes first."""
+        copies = [copy for source in self.seen for copy in self.copies_in(source)]
+        return sorted(copies, key=lambda copy: bool(copy.why))
+
+    def take(self, source: str, copies: list[Copy]) -> bool:
+        """All that one reading of a source has of this paper. Says if its abstract was replaced."""
+        # Two sources may hold two versions for ever. Only a source that changes is heard.
+        heard = {copy.fingerprint for copy in self.copies_in(source)}
+        latest = max(reversed(copies), key=_standing)
+        text = latest.paper.abstract
+        is_an_old_version = not heard and (
+            digest(text) in self.earlier or (self.paper.abstract and self._outranks(latest.paper))
+        )
+        is_news = latest.fingerprint not in {*heard, self.fingerprint} and not is_an_old_version
+        self._keep(source, copies, latest)
+        if text and is_news:
+            self.replace_abstract(latest)
+        self._take_details(source, copies)
+        return bool(text and is_news)
+
+    def hold(self, copies: list[Copy]) -> None:
+        """These and no others, as after a join or a split. The abstract stays if one has it."""
+        old = self.paper
+        self.paper = Paper(old.id, abstract=old.abstract)
+        self.seen, self.copies = {}, {}
+        by_source: dict[str, list[Copy]] = {}
+        for copy in copies:
+            by_source.setdefault(copy.paper.source, []).append(copy)
+        if not old.abstract or self.fingerprint not in {copy.fingerprint for copy in copies}:
+            self.replace_abstract(max(copies, key=_standing))
+        for source, own in by_source.items():
+            self._keep(source, own, own[-1])
+            self._take_details(source, own)
+
+    def replace_abstract(self, copy: Copy) -> None:
+        if self.paper.abstract:
+            self.earlier.append(digest(self.paper.abstract))
+        self.paper.abstract, self.fingerprint = copy.paper.abstract, copy.fingerprint
+
+    def _keep(self, source: str, copies: list[Copy], latest: Copy) -> None:
+        if len(self.copies) < len(self.seen):  # before their details get mixed
+            self.copies = {name: self.copies_in(name) for name in self.seen}
+        old_keys = {copy.paper.id for copy in self.copies.get(source, [])}
+        if self.paper.citation_key in old_keys and latest.paper.citation_key:
+            self.paper.citation_key = latest.paper.citation_key  # the user has changed it
+        self.seen[source] = Sighting(latest.paper.id, latest.fingerprint)
+        self.copies[source] = copies
+        if len(self.seen) == len(copies) == 1:
+            self.copies = {}
+
+    def _outranks(self, other: Paper) -> bool:
+        return is_published(self.paper) and is_a_preprint(other)
+
+    def _take_details(self, source: str, copies: list[Copy]) -> None:
+        """Those of the first source win, unless another has the published version."""
+        stored, given = self.paper, self._blended(copies)
+        if stored.source not in self.seen or (is_a_preprint(stored) and is_published(given)):
+            stored.source = source
+        is_superseded = len(self.seen) > 1 and self._outranks(given)
+        wins = stored.source == source and not is_superseded
+        for name in _DETAILS:
+            if (value := getattr(given, name)) and (wins or not getattr(stored, name)):
+                setattr(stored, name, value)
+        for name, value in given.extra.items():
+            if value is not None or len(self.seen) == 1 or name not in stored.extra:
+                stored.extra[name] = value  # one sheet's blank does not erase another's note
+
+    def _blended(self, copies: list[Copy]) -> Paper:
+        if len(copies) == 1:
+            return copies[0].paper
+        blend = Paper()
+        for copy in sorted(copies, key=lambda copy: (is_published(copy.paper), not copy.why)):
+            for name in _DETAILS:
+                setattr(blend, name, getattr(copy.paper, name) or getattr(blend, name))
+            for name, value in copy.paper.extra.items():
+                blend.extra[name] = blend.extra.get(name) if value is None else value
+        return blend
+
+
+def _standing(copy: Copy) -> tuple[bool, bool]:
+    return bool(copy.paper.abstract), not is_a_preprint(copy.paper)
