@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import textwrap
 from pathlib import Path
 
 import openpyxl
@@ -104,7 +105,7 @@ def test_words_split_at_line_ends(broken, whole):
 @pytest.mark.parametrize("gap", ["\n", "\n\n"])
 @pytest.mark.parametrize("layout", ["{}: {}", "{}\n{}", "### {}\n\n{}"])
 def test_a_structured_abstract_is_one(layout, gap):
-    parts = [("Background", A), ("Materials and Methods", B), ("Results", "It works.")]
+    parts = [("Background", A), ("Design, Setting, and Participants", B), ("Results", "It works.")]
     body = gap.join(layout.format(*part) for part in parts)
     papers = read("a.txt", "\n\n".join(f"Title: {title}\n\n{body}" for title in TITLES))
     whole = " ".join(f"{label}: {text}" for label, text in parts)
@@ -117,6 +118,17 @@ def test_lists_of_titles_and_dois_are_papers_without_abstracts():
     assert [(p.title or p.doi, p.abstract) for p in papers] == [
         (name, "") for name in (*titles, "10.5555/a")
     ]
+
+
+def test_a_title_as_wide_as_the_wrapped_abstract_under_it():
+    title = "Mapping Rivers from Space, Quickly"
+    [paper] = read("a.txt", f"{title}\n{textwrap.fill(B, len(title))}")
+    assert (paper.title, paper.abstract) == (title, B)
+
+
+def test_chinese_labels():
+    papers = read("a.txt", "河流制图\n摘要：我们研究河流。\n关键词：河流\n\n" * 3)
+    assert [paper.title for paper in papers] == ["河流制图"] * 3
 
 
 def test_lines_of_an_abstract_that_start_like_tags():
@@ -148,7 +160,7 @@ def test_pubmed_sections_and_the_dois_of_cited_works():
         "a.xml",
         "<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>1</PMID><Article><Abstract>"
         '<AbstractText Label="AIM">Count.</AbstractText>'
-        '<AbstractText>10<sup>3</sup>.</AbstractText>'
+        "<AbstractText>10<sup>3</sup>.</AbstractText>"
         "</Abstract></Article></MedlineCitation><PubmedData><ReferenceList><Reference>"
         '<ArticleIdList><ArticleId IdType="doi">10.5555/cited</ArticleId></ArticleIdList>'
         "</Reference></ReferenceList></PubmedData></PubmedArticle></PubmedArticleSet>",

@@ -38,6 +38,14 @@ DIFFERENT = {
     "authors": (BARE, BARE | {"authors": "Ann Poe"}),
     "abstracts": ({}, UNRELATED),
     "a short title": ({"title": "Editorial"}, BARE | {"title": "Editorial", "authors": ""}),
+    "namesakes": (BARE, BARE | {"authors": "Roë, Ben"}),
+    "an erratum": ({}, BARE | {"title": f"{TITLE} [Erratum]"}),
+    "authors under one DOI": (
+        PUBLISHED,
+        PUBLISHED | BARE | {"title": f"{TITLE} Too", "authors": "Poe"},
+    ),
+    "authors of a boilerplate": ({}, {"title": "Mapping Rivers from Ships", "authors": "Poe"}),
+    "editorials": tuple(BARE | {"title": "Editorial", "authors": "", "venue": v} for v in "AB"),
     "too late a publication": (PREPRINT, PUBLISHED | {"year": 2029}),
 }
 
@@ -132,7 +140,7 @@ def test_merges_and_near_misses_are_listed(cli, server):
 def test_a_split_lasts_also_when_the_record_changes(cli, server):
     second = PAPER | {"id": "b", "abstract": abstract(2), "doi": "10.5555/b"}
     cli.ok("run", write_rows("a.jsonl", [PAPER | {"id": "a"}, second]), *server.flags)
-    assert cli("split", "a", 1, 2).code == 2
+    assert cli("split", "a", 1).code == 2
     cli.ok("split", "a")
     write_rows("a.jsonl", [PAPER | {"id": "a"}, second | {"abstract": abstract(3)}])
     shutil.copytree(".", "moved", ignore=shutil.ignore_patterns("moved"))

@@ -155,10 +155,13 @@ def test_one_bad_record_is_named_and_costs_no_other(cli, name, text, place):
         (b"Rivers\n\nHeld by: X\n\nAbstract: They flow.\n\n" * 2, "RIS or CSV"),
         (b"Accession\n 1\nTitle\n Rivers\nShelf\n A\nMedium\n Print.\n" * 2, "RIS or CSV"),
         (b'A. Roe, "Rivers," vol. 2, 2024.\nAbstract: They flow.\n\n' * 2, "RIS or CSV"),
+        (b"<1>\nTitle\n  Rivers\nAbstract\n  They flow.", "RIS or CSV"),
+        (b"## Rivers\n### Abstract\nThey flow.\n### Notes\nGood.\n" * 2, "labelled fields"),
+        (b"Roe, A. (2024). Rivers. Maps, 12(3), 1-9.\n" * 2, "list of references"),
         (b"1\tRivers\tThey flow.\n2\tTides\tThey turn.", "header row"),
         (b"12.5 13.1\n14.0 9.2\n", "neither abstracts nor a known format"),
     ],
-    ids=range(19),
+    ids=range(22),
 )
 def test_refusals_name_the_file_and_the_cause(cli, content, cause):
     ran = cli("read", write("input", content))

@@ -52,8 +52,8 @@ def split(workspace: Workspace, name: str, numbers: list[int], listener: Listene
         if count == 1:
             raise ExtractorError(f"{name} is a single record: there is nothing to split.")
         places = {number - 1 for number in numbers} or set(range(1, count))
-        if not places < set(range(count)):
-            raise ExtractorError(f"{name} has records 1 to {count}, and one of them must stay.")
+        if not places <= set(range(1, count)):
+            raise ExtractorError(f"{name} has {count} records, and the first stays with its id.")
         parted = [new.paper.id for new in contents.library.split(entry, places)]
         workspace.save(contents)
         view = view_to_write(workspace, contents)

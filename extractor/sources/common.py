@@ -139,7 +139,7 @@ def make_paper(
     text = {name: clean(values.get(name)) for name in NAMES if name != "authors"}
     authors = values.get("authors") or []
     authors = authors if isinstance(authors, list) else _split_authors(clean(authors))
-    year = re.search(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)", text["year"])
+    year = re.search(r"(?<!\d)(?:1[5-9]|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))", text["year"])
     arxiv = _with_lost_zeros(text["arxiv"])
     given_id = arxiv if text["id"] == text["arxiv"] else text["id"]
     names = [arxiv, given_id, text["doi"], text["url"]]

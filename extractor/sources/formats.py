@@ -118,9 +118,14 @@ TEXT_FORMATS = [
     Format("not a list of papers", _is_another_file_in_a_folder, ""),
     Format("a LaTeX document", _holds(r"^\\documentclass"), "give its .bib file instead"),
     Format(
-        "a database's text export, with labelled fields",
+        "text with labelled fields, such as a database's export",
         lambda text: labels.is_an_export(text.head),
         "export it as RIS or CSV",
+    ),
+    Format(
+        "a list of references, with no abstracts",
+        lambda text: labels.is_a_bibliography(text.head),
+        "export it as BibTeX, RIS or CSV",
     ),
     Format(
         "a table with no abstract column",

@@ -18,7 +18,7 @@ NAMES = {
     "zusammenfassung",
     "id": "id paperid key citationkey arxivid pmid",
     "title": "title documenttitle articletitle papertitle displayname ti 标题 题名 篇名",
-    "authors": "authors author authornames authorfullnames au creators creator 作者",
+    "authors": "authors author authornames authorfullnames au creators creator contributors 作者",
     "year": "year publicationyear py publicationdate published issued date 年 年份",
     "venue": "venue journal publicationtitle sourcetitle containertitle booktitle journalref so "
     "journaltitle periodical publicationname conference",
@@ -26,7 +26,7 @@ NAMES = {
     "arxiv": "arxiv arxivid eprint",
     "url": "url link pdflink",
     "collection": "collection",
-    "pages": "pages page pagestart startpage firstpage bp",
+    "pages": "pages page pagestart startpage firstpage pagination pageinfo bp",
 }
 # These hold the abstract only where nothing is called one.
 STAND_INS = "summary text description"

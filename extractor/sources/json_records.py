@@ -12,6 +12,8 @@ from extractor.sources.headers import NotAPaperListError, header_key, match_name
 from extractor.sources.json_shapes import records_in
 from extractor.sources.json_stream import json_values
 
+_TEXT_KEYS = ("value", "text", "#text", "p", "name", "title")  # of an object around a text
+
 
 def read_json(stream: IO[str], column: str | None) -> Items:
     has_abstracts = False
@@ -20,6 +22,8 @@ def read_json(stream: IO[str], column: str | None) -> Items:
     for item in _records(stream, column):
         if not isinstance(item, Notice):
             place, record = item
+            if isinstance(record, dict) and record.get("itemType") in ("attachment", "note"):
+                continue  # Zotero lists them beside the paper that they belong to
             try:
                 record = _flattened(record)
                 parts = _parts(list(record), column)
@@ -92,10 +96,12 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
 def _paper(place: str, record: dict[str, Any], parts: dict[str, str]) -> Paper | Notice:
     values = {part: record[key] for part, key in parts.items()}
     for part in ("abstract", "title", "venue"):
+        if isinstance(inner := values.get(part), dict):
+            values[part] = next((inner[key] for key in _TEXT_KEYS if key in inner), inner)
         if isinstance(values.get(part), list):
             values[part] = " ".join(values[part])
     if isinstance(values.get("venue"), dict):
-        values["venue"] = values["venue"].get("name")
+        values["venue"] = None
     if not isinstance(values.get("abstract"), str | None):
         return Notice(f"{place}: the abstract is not text")
     if isinstance(values.get("authors"), dict):  # around the list, or the only author

@@ -5,12 +5,14 @@ from collections import Counter
 
 from extractor.sources.headers import match_names
 
-_LABELLED = re.compile(r"(?:- |#+ )?\**([^\W\d][\w /&()-]{0,39}?)\**(?:[:：]|  - )\** *(.*)")
-_BARE_LABEL = re.compile(r"(?:#+ )?\**([^\W\d][\w /&()-]{0,39})\**")
+_LABELLED = re.compile(r"(?:- |#+ )?\**([^\W\d][\w /&(),-]{0,39}?)\**(?:[:：]|  - )\** *(.*)")
+_BARE_LABEL = re.compile(r"(?:#+ )?\**([^\W\d][\w /&(),-]{0,39})\**")
 _TAG = re.compile(r"([A-Z][A-Z0-9]|%\w) +\S")
+_RECORD_NUMBER = re.compile(r"^<\d+> *$", re.MULTILINE)
 _CITATION = re.compile(r"\b(?:vol|pp)\. ?\d.*\b(?:19|20)\d\d\b|\bdoi: ?10\.\d", re.IGNORECASE)
 _PASSED_OVER = re.compile(
-    r"key ?words?|index terms|subjects?|categories|tags|comments?|code|pdf|https?", re.IGNORECASE
+    r"key ?words?|关键[词字]|mots[ -]clés|palabras clave|schlüsselwörter|index terms|subjects?"
+    r"|categories|tags|comments?|code|pdf|https?"
 )
 _OPENING = "background introduction context importance motivation rationale objective purpose aim"
 _CLOSING = "conclusion interpretation significance implication"
@@ -22,6 +24,12 @@ _MIDDLE = (
     "relevance originality value authors registration funding availability implementation level "
     "evidence case presentation hypothesis"
 )
+_AUTHOR_FIRST = re.compile(
+    r"(?:\[?\d+[.:\]] +)?(?:[A-Z][\w'-]+(?:, [A-Z]\w*| [A-Z]{1,3})[ .,]|[A-Z]\. ?[A-Z])"
+)
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_PLACE_IN_PRINT = re.compile(r"\d ?\(\d+\)|[:,.] ?\d+[-–]\d+|\bpp\.|\bdoi\b|arXiv|\bProc")
+LONGEST_REFERENCE = 600
 SEVERAL = 3
 
 
@@ -66,7 +74,10 @@ def _singular(words: str) -> set[str]:
 def is_an_export(head: str) -> bool:
     """Whether its records have fields that the reader of prose would take for papers."""
     lines = [line for line in map(str.strip, head.split("\n")) if line]
+    if _RECORD_NUMBER.search(head):
+        return True
     labels = Counter(label_of(line)[0] for line in lines)
+    labels.update(heading_of(line) for line in lines if line.startswith("#"))
     headings = Counter(map(heading_of, lines))
     tags = Counter(match[1] for match in map(_TAG.match, lines) if match)
     abstracts = sum(n for label, n in labels.items() if part_named(label) == "abstract")
@@ -83,6 +94,17 @@ def is_an_export(head: str) -> bool:
     has_bare_labels = len(_unknown(headings, often)) >= SEVERAL
     has_tags = len(repeated_tags) >= SEVERAL and 3 * tags.total() > len(lines)
     return len(_unknown(labels, often)) > 1 or has_bare_labels or has_tags
+
+
+def is_a_bibliography(head: str) -> bool:
+    entries = [" ".join(entry.split()) for entry in re.split(r"\n\s*\n", head.strip())]
+    entries = entries if len(entries) > 2 else [line for line in head.split("\n") if line.strip()]
+    return 2 * sum(map(_is_a_reference, entries)) > len(entries)
+
+
+def _is_a_reference(entry: str) -> bool:
+    starts_with_an_author = len(entry) < LONGEST_REFERENCE and _AUTHOR_FIRST.match(entry)
+    return bool(starts_with_an_author and _YEAR.search(entry) and _PLACE_IN_PRINT.search(entry))
 
 
 def _unknown(counts: Counter[str], least: float) -> list[str]:

@@ -60,7 +60,9 @@ def read_text(stream: IO[str]) -> Items:
     labelled = [section for section in sections if section.label and section.paragraphs]
     singles = [section for section in labelled if len(section.paragraphs) == 1]
     is_titled = 2 * len(singles) > len(labelled) and (
-        sum(bool(section.label) for section in sections) > 1 or singles[0].is_attached
+        sum(bool(section.label) for section in sections) > 1
+        or singles[0].is_attached
+        or len(singles[0].label.split()) > 3
     )
     title_level = singles[-1].level if is_titled else None
 
@@ -157,14 +159,22 @@ def _is_label(text: str, following: str, width: int) -> bool:
     if (
         len(text) > LONGEST_LABEL
         or _ENDS_SENTENCE.search(text)
-        or re.search(r"\w{4}\. \w|。", text)
+        or re.search(r"\w{4}\. \w|。|，.*，", text)
     ):
         return False
     if not following:
         return len(text.split()) <= 25
+    if labels.part_named(labels.label_of(following)[0]) == "abstract":
+        return True
     # A wrapped line is full: it would have taken the next word if there had been room.
     has_room = len(text) + len(following.split()[0]) + 1 < 0.9 * width
-    return has_room and not following[0].islower() and not text.endswith(",")
+    stands_out = is_in_title_case(text) and not is_in_title_case(following)
+    return (has_room or stands_out) and not following[0].islower() and not text.endswith(",")
+
+
+def is_in_title_case(line: str) -> bool:
+    words = [word for word in line.split() if len(word) > 4]  # "with" and "from" may be small
+    return len(words) >= 3 and all(word.lower() != word for word in words)
 
 
 def _is_byline(text: str, following: str, width: int) -> bool:

@@ -6,12 +6,13 @@ from typing import IO
 from extractor.paper import arxiv_id, doi
 from extractor.sources.common import Items, make_paper
 from extractor.sources.streams import lines
-from extractor.sources.text import LIST_MARK, is_decoration
+from extractor.sources.text import LIST_MARK, is_decoration, is_in_title_case
 
 LONGEST_TITLE = 300
 FEWEST_WORDS = 3  # in most of the titles
-_TWO_SENTENCES = re.compile(r"[a-z]{3}\. [A-Z]|。")
+_TWO_SENTENCES = re.compile(r"[a-z]{3}\. [A-Z]|。|，.*，")
 _LINK = re.compile(r"https?://\S+")
+_MARKDOWN_LINK = re.compile(r"\[(.+)\]\((https?://\S+)\)")
 _NAME_OF_A_PAPER = re.compile(r"(?i:doi:? ?)?\S+")
 
 
@@ -45,6 +46,8 @@ def _entry(line: str) -> str:
 
 
 def _names_in(entry: str) -> dict[str, str]:
+    if linked := _MARKDOWN_LINK.fullmatch(entry):
+        return {"title": linked[1], "url": linked[2]}
     if not _NAME_OF_A_PAPER.fullmatch(entry):
         return {}
     link = {"url": entry} if _LINK.fullmatch(entry) else {}
@@ -60,6 +63,4 @@ def _reads_as_prose(line: str) -> bool:
 
 def _is_a_sentence(line: str) -> bool:
     """A title may end with a full stop too, but then Its Words Give It Away."""
-    words = [word for word in line.split() if len(word) > 3]
-    is_in_title_case = len(words) >= FEWEST_WORDS and not any(map(str.islower, words))
-    return line.endswith((".", "!", "。")) and not is_in_title_case
+    return line.endswith((".", "!", "。")) and not is_in_title_case(line)

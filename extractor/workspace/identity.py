@@ -27,6 +27,18 @@ def have_different_titles(one: Traits, other: Traits, below: float = CLEARLY_DIF
     return bool(mine - theirs and theirs - mine) or one.title_overlap(other) < below
 
 
+def _have_equal_titles(one: Traits, other: Traits) -> bool:
+    return bool(one.title) and one.title == other.title
+
+
+def _have_equal_abstracts(one: Traits, other: Traits) -> bool:
+    return bool(one.paper.abstract) and one.fingerprint == other.fingerprint
+
+
+def _have_unrelated_abstracts(one: Traits, other: Traits) -> bool:
+    return bool(other.paper.abstract) and are_unrelated(one.paper.abstract, other.paper.abstract)
+
+
 def _have_different_authors(one: Traits, other: Traits) -> bool:
     return bool(one.surname and other.surname) and not one.has_the_author_of(other)
 
@@ -51,37 +63,47 @@ def _same_doi(one: Traits, other: Traits) -> bool:
     """A book or a supplement has one DOI for many papers."""
     if not one.doi or one.doi != other.doi:
         return False
-    has_their_abstract = one.paper.abstract and one.fingerprint == other.fingerprint
-    return bool(has_their_abstract) or not have_different_titles(one, other, below=NEARLY_EQUAL)
+    if _have_equal_titles(one, other) or _have_equal_abstracts(one, other):
+        return True
+    return not (
+        have_different_titles(one, other, below=NEARLY_EQUAL)
+        or _have_different_authors(one, other)
+        or _have_unrelated_abstracts(one, other)
+    )
 
 
 def _same_abstract(one: Traits, other: Traits) -> bool:
     """Publishers put one boilerplate text under many titles."""
-    is_equal = one.paper.abstract and one.fingerprint == other.fingerprint
-    return bool(is_equal) and not have_different_titles(one, other)
+    if not _have_equal_abstracts(one, other) or have_different_titles(one, other):
+        return False
+    return one.title == other.title or not _have_different_authors(one, other)
 
 
 def _same_details(one: Traits, other: Traits) -> bool:
     """Without an abstract, a fingerprint is of the title, the year and any id."""
-    is_equal = not one.paper.abstract and one.fingerprint == other.fingerprint
-    is_told_apart = _have_different_authors(one, other) or _are_different_items(one, other)
-    return is_equal and not is_told_apart
+    if one.paper.abstract or one.fingerprint != other.fingerprint:
+        return False
+    if len(one.title) < SHORTEST_TELLING_TITLE and one.paper.venue != other.paper.venue:
+        return False
+    return not (_have_different_authors(one, other) or _are_different_items(one, other))
 
 
 def _same_title_author_and_year(one: Traits, other: Traits) -> bool:
     """With a telling title, the author or the year may be unknown, but not both."""
     years = {one.paper.year, other.paper.year}
-    if not one.title or one.title != other.title or len(years - {None}) > 1:
+    if not _have_equal_titles(one, other) or len(years - {None}) > 1:
         return False
     agreeing = [None not in years, bool(one.surname and other.surname)]
     is_enough = any(agreeing) if len(one.title) >= SHORTEST_TELLING_TITLE else all(agreeing)
     if not is_enough or _have_different_authors(one, other):
         return False
-    return not (other.paper.abstract and are_unrelated(one.paper.abstract, other.paper.abstract))
+    return not _have_unrelated_abstracts(one, other)
 
 
 def _preprint_and_publication(one: Traits, other: Traits) -> bool:
-    if not one.title or one.title != other.title or not one.has_the_author_of(other):
+    if not _have_equal_titles(one, other) or not one.has_the_author_of(other):
+        return False
+    if len(one.title) < SHORTEST_TELLING_TITLE and _have_unrelated_abstracts(one, other):
         return False
     preprint, later = sorted((one.paper, other.paper), key=is_a_preprint, reverse=True)
     if not is_a_preprint(preprint) or is_a_preprint(later) or not (preprint.year and later.year):

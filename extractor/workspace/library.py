@@ -214,8 +214,7 @@ class Library:
                 home = self._add(copy.paper.source, copy.paper, copy.fingerprint)
             own = leaving.setdefault(home.paper.id, [])
             own.append(replace(copy, why=copy.why if own else "", former_id=""))
-        first, *others = (copy for place, copy in enumerate(copies) if place not in places)
-        entry.hold([replace(first, why=""), *others])
+        entry.hold([copy for place, copy in enumerate(copies) if place not in places])
         parted = [entry.paper.id]
         for name, own in leaving.items():
             self.entries[name].hold(own)

@@ -17,7 +17,10 @@ LONGEST_TITLE = 500  # characters compared
 _PREPRINT_DOI = re.compile(r"10\.(?:1101/\d|(?:48550|2139|21203|20944|312\d\d|26434|36227)/)")
 _PREPRINT_VENUE = re.compile(r"rxiv|preprint|\bcorr\b|\bssrn\b|research square", re.IGNORECASE)
 # What databases add to a title: "[Chinese]", "[Review] [45 refs]", "[Erratum appears in ...".
-_DATABASE_NOTE = re.compile(r"(?<=[.?\]]) ?\[(?!part).*| \[(?!part)[^\[\]]*\]\.?$", re.IGNORECASE)
+_NAMES_ANOTHER_ITEM = r"(?!part|(?:erratum|correction|corrigendum|reply)\])"
+_DATABASE_NOTE = re.compile(
+    rf"(?<=[.?\]]) ?\[{_NAMES_ANOTHER_ITEM}.*| \[{_NAMES_ANOTHER_ITEM}[^\[\]]*\]\.?$", re.IGNORECASE
+)
 _NOT_IN_A_TITLE_KEY = re.compile(r"[^\w+#]|_")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
 _NUMERAL = re.compile(r"\d+|\b(?:i{1,3}|iv|v)\b")
@@ -112,8 +115,17 @@ class Traits:
     def surname(self) -> str:
         return self._first_author[0][-1] if self._first_author[0] else ""
 
+    @cached_property
+    def _initials(self) -> set[str]:
+        name = self.paper.authors[0].partition(" and ")[0]
+        given = _folded(name).replace(self.surname, "", 1)
+        return {word[0] for word in re.findall(r"[^\W\d_]+", given)}
+
     def has_the_author_of(self, other: "Traits") -> bool:
-        """Databases disagree on which of a person's names is the surname."""
+        if self.surname and self.surname == other.surname:
+            mine, theirs = self._initials, other._initials
+            return not (mine and theirs and mine.isdisjoint(theirs))
+        # Databases disagree on which of a person's names is the surname.
         mine, theirs = (set().union(*traits._first_author) for traits in (self, other))
         return self.surname in theirs or other.surname in mine
 
