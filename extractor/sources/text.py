@@ -56,7 +56,7 @@ def read_text(stream: IO[str]) -> Items:
     sections = _with_bylines_attached(list(_sections(stream)))
     if _has_one_abstract_a_line(sections):
         for section in sections:
-            section.paragraphs = [[line] for lines in section.paragraphs for line in lines]
+            section.paragraphs = [part for lines in section.paragraphs for part in _parted(lines)]
     labelled = [section for section in sections if section.label and section.paragraphs]
     singles = [section for section in labelled if len(section.paragraphs) == 1]
     is_titled = 2 * len(singles) > len(labelled) and (
@@ -181,6 +181,17 @@ def _is_byline(text: str, following: str, width: int) -> bool:
     names = [word for word in text.split() if word not in ("and", "&", "et", "al.")]
     is_short = _is_label(text.rstrip("."), following, width)
     return is_short and "," in text and not any(name[0].islower() for name in names)
+
+
+def _parted(paragraph: list[Line]) -> list[list[Line]]:
+    """A paragraph a line, but keywords and links are no abstracts of their own."""
+    parts: list[list[Line]] = []
+    for line in paragraph:
+        if parts and _detail(line[1]):
+            parts[-1].append(line)
+        else:
+            parts.append([line])
+    return parts
 
 
 def _has_one_abstract_a_line(sections: list[_Section]) -> bool:
