@@ -36,7 +36,7 @@ def old_adapter():
         ("--model gpt-6-luna --prompt p.txt", "4c814572e3a6c9c4516278ac"),
         ("--model gpt-6-luna --schema fields.yaml", "ec6a7b1be1ece394c11d5cf8"),
         ("--model gpt-6-luna --schema models-and-compute", "c5f8a936a569e96017755932"),
-        ("--model local", "af0306b7573408c79dde6cac"),
+        ("--model local", "75ebf80825fbfe1fc3409118"),
         ("--model local:general", "f8fccfb773e47fed55acefc6"),
         ("--model local:m.gguf", "1ad240ad5d0913908315f864"),
         ("--model local:a.npz", "a724508cd937f94f51d1e07c"),
