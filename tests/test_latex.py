@@ -27,7 +27,8 @@ def bib(key):
 def survey(cli, server):
     authors = {"authors": ["Müller, Ann", "Bo Li"], "year": 2024, "venue": "Proc. of R&D"}
     rows = [
-        {"id": f"p{n}", "title": "The Rows", "abstract": abstract(n)} | authors for n in (7, 14)
+        {"id": f"p{n}", "title": "The Rows", "pages": n, "abstract": abstract(n)} | authors
+        for n in (7, 14)
     ]
     rows.append({"id": "odd", "title": HOSTILE + "{", "abstract": abstract(1), "authors": HOSTILE})
     cli.ok("run", bib("roe:2020_a"), write_rows("more.jsonl", rows), *server.flags)

@@ -125,7 +125,7 @@ def test_weights_and_not_their_path_are_in_the_cache_key():
 @pytest.mark.parametrize("option", [{"schema": "clinical-trial"}, {"prompt": "prompt.txt"}])
 def test_another_schema_or_prompt_means_the_general_model(option):
     write("prompt.txt", "Mine")
-    job, _ = configure(Options(**option), Settings())
+    job = configure(Options(**option), Settings(), []).jobs[0]
     assert job.endpoint.weights == GENERAL
     assert "3.4 GB" in job.endpoint.describe()
 
