@@ -78,11 +78,15 @@ def copy_of_the_workbook(name):
     return Path(shutil.copyfile(BOOK, name))
 
 
-def save_in_libreoffice(path=BOOK):
+def converted_by_libreoffice(path, ending):
     profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "saved", path]
+    command = ["soffice", profile, "--headless", "--convert-to", ending, "--outdir", "saved", path]
     subprocess.run(command, check=True, capture_output=True)
-    shutil.copyfile(Path("saved", Path(path).name), path)
+    return Path("saved", f"{Path(path).stem}.{ending}")
+
+
+def save_in_libreoffice(path=BOOK):
+    shutil.copyfile(converted_by_libreoffice(path, "xlsx"), path)
 
 
 def corrections():

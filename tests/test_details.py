@@ -1,9 +1,7 @@
 """What the readers make of a record's fields, and of text that people lay out by hand."""
 
 import json
-import subprocess
 import textwrap
-from pathlib import Path
 
 import openpyxl
 import pytest
@@ -12,7 +10,7 @@ import extractor
 from extractor.sources.headers import match_names
 from tests.helpers import write, write_rows
 from tests.samples import BOTH, TITLES, A, B
-from tests.sheets import needs_libreoffice
+from tests.sheets import converted_by_libreoffice, needs_libreoffice
 
 
 def read(name, text):
@@ -189,9 +187,6 @@ def test_other_kinds_of_workbook(ending):
     for row in (["Title", "Abstract", "Stars"], *([*paper, 4] for paper in BOTH)):
         book.active.append(row)
     book.save("a.xlsx")
-    profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", ending, "a.xlsx"]
-    subprocess.run(command, check=True, capture_output=True)
-    papers = list(extractor.read(f"a.{ending}"))
+    papers = list(extractor.read(converted_by_libreoffice("a.xlsx", ending)))
     assert [(paper.title, paper.abstract) for paper in papers] == BOTH
     assert repr(papers[0].extra) == "{'Stars': 4}"

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePath
 from typing import IO, NamedTuple
 
@@ -35,7 +35,7 @@ class Text:
     column: str | None
     in_folder: bool
 
-    @property
+    @cached_property
     def delimiter(self) -> str | None:
         may_be_prose = self.path.suffix not in _TABLE_ENDINGS
         return delimited.find_delimiter(self.head, self.column, may_be_prose)

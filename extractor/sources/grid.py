@@ -93,7 +93,8 @@ def read_rows(rows: Rows, column: str | None, sheet: str) -> Items:
 
 
 def _is_a_footer(cells: list[Any]) -> bool:
-    words = [text for text in map(clean, cells) if any(map(str.isalpha, text))]
+    with_letters = (text for text in map(clean, cells) if any(map(str.isalpha, text)))
+    words = list(islice(with_letters, 2))  # a second one settles it, and every row comes here
     if len(words) == 1:
         return bool(_FOOTER.fullmatch(words[0]))
     return not words and not clean(cells[0]).strip("`-=*_ ")  # a rule, or a Markdown fence

@@ -14,16 +14,6 @@ _PASSED_OVER = re.compile(
     r"key ?words?|关键[词字]|mots[ -]clés|palabras clave|schlüsselwörter|index terms|subjects?"
     r"|categories|tags|comments?|code|pdf|https?"
 )
-_OPENING = "background introduction context importance motivation rationale objective purpose aim"
-_CLOSING = "conclusion interpretation significance implication"
-_MIDDLE = (
-    "and of main primary secondary key study trial data clinical research practical goal "
-    "question method methodology material approach design setting participant patient subject "
-    "population sample intervention exposure measurement measure outcome source selection search "
-    "criteria collection extraction synthesis analysis result finding discussion limitation "
-    "relevance originality value authors registration funding availability implementation level "
-    "evidence case presentation hypothesis"
-)
 _AUTHOR_FIRST = re.compile(
     r"(?:\[?\d+[.:\]] +)?(?:[A-Z][\w'-]+(?:, [A-Z]\w*| [A-Z]{1,3})[ .,]|[A-Z]\. ?[A-Z])"
 )
@@ -31,6 +21,23 @@ _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _PLACE_IN_PRINT = re.compile(r"\d ?\(\d+\)|[:,.] ?\d+[-–]\d+|\bpp\.|\bdoi\b|arXiv|\bProc")
 LONGEST_REFERENCE = 600
 SEVERAL = 3
+
+
+def _singular(words: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"\w+", words)}
+
+
+_OPENING_WORDS = _singular(
+    "background introduction context importance motivation rationale objective purpose aim"
+)
+_SECTION_WORDS = _OPENING_WORDS | _singular(
+    "and of main primary secondary key study trial data clinical research practical goal "
+    "question method methodology material approach design setting participant patient subject "
+    "population sample intervention exposure measurement measure outcome source selection search "
+    "criteria collection extraction synthesis analysis result finding discussion limitation "
+    "relevance originality value authors registration funding availability implementation level "
+    "evidence case presentation hypothesis conclusion interpretation significance implication"
+)
 
 
 def label_of(line: str) -> tuple[str, str]:
@@ -50,25 +57,18 @@ def part_named(label: str) -> str | None:
 
 
 def is_a_detail(label: str) -> bool:
-    return bool(_PASSED_OVER.fullmatch(label)) or part_named(label) not in (
-        None,
-        "abstract",
-        "title",
-    )
+    names_a_detail = part_named(label) not in (None, "abstract", "title")
+    return names_a_detail or bool(_PASSED_OVER.fullmatch(label))
 
 
 def is_a_section(label: str) -> bool:
     """Of a structured abstract."""
     words = _singular(label)
-    return bool(words) and words <= _singular(f"{_OPENING} {_MIDDLE} {_CLOSING}")
+    return bool(words) and words <= _SECTION_WORDS
 
 
 def opens_an_abstract(label: str) -> bool:
-    return bool(_singular(label) & _singular(_OPENING))
-
-
-def _singular(words: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"\w+", words)}
+    return bool(_singular(label) & _OPENING_WORDS)
 
 
 def is_an_export(head: str) -> bool:

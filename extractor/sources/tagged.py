@@ -23,6 +23,8 @@ class TaggedFormat:
     author_a_line: bool = False
 
 
+_TAG_AND_A_SPACE = re.compile(r"([A-Z][A-Z0-9])()(?: |$)(.*)")
+
 FORMATS = [
     TaggedFormat(
         "RIS",
@@ -43,7 +45,7 @@ FORMATS = [
     TaggedFormat(
         "Web of Science",
         re.compile(r"^PT [A-Z] *$", re.MULTILINE),
-        re.compile(r"([A-Z][A-Z0-9])()(?: |$)(.*)"),
+        _TAG_AND_A_SPACE,
         "PT",
         {"title": "TI", "abstract": "AB", "authors": "AF AU", "year": "PY", "venue": "SO"}
         | {"doi": "DI", "pages": "BP"},
@@ -60,7 +62,7 @@ FORMATS = [
     TaggedFormat(
         "RefWorks",
         re.compile(r"^RT [A-Z][\w ,/]{3,40}\n[A-Z][A-Z0-9] ", re.MULTILINE),
-        re.compile(r"([A-Z][A-Z0-9])()(?: |$)(.*)"),
+        _TAG_AND_A_SPACE,
         "RT",
         {"title": "T1", "abstract": "AB", "authors": "A1", "year": "YR FD", "venue": "JF JO T2"}
         | {"doi": "DO", "url": "UL LK", "pages": "SP"},

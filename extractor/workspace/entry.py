@@ -62,14 +62,18 @@ class Entry:
     def take(self, source: str, copies: list[Copy]) -> bool:
         """All that one reading of a source has of this paper. Says if its abstract was replaced."""
         # Two sources may hold two versions for ever. Only a source that changes is heard.
-        heard = {copy.fingerprint for copy in self.copies_in(source)}
+        before = self.copies_in(source)
+        heard = {copy.fingerprint for copy in before}
         latest = max(reversed(copies), key=_standing)
         text = latest.paper.abstract
         is_an_old_version = not heard and (
             digest(text) in self.earlier or (self.paper.abstract and self._outranks(latest.paper))
         )
         is_news = latest.fingerprint not in {*heard, self.fingerprint} and not is_an_old_version
+        gave_the_key = any(copy.paper.id == self.paper.citation_key for copy in before)
         self._keep(source, copies, latest)
+        if gave_the_key and latest.paper.citation_key:
+            self.paper.citation_key = latest.paper.citation_key  # the user may have changed it
         if text and is_news:
             self.replace_abstract(latest)
         self._take_details(source, copies)
@@ -96,10 +100,7 @@ class Entry:
 
     def _keep(self, source: str, copies: list[Copy], latest: Copy) -> None:
         if len(self.copies) < len(self.seen):  # before their details get mixed
-            self.copies = {name: self.copies_in(name) for name in self.seen}
-        old_keys = {copy.paper.id for copy in self.copies.get(source, [])}
-        if self.paper.citation_key in old_keys and latest.paper.citation_key:
-            self.paper.citation_key = latest.paper.citation_key  # the user has changed it
+            self.copies = {name: self.copies_in(name) for name in self.seen if name != source}
         self.seen[source] = Sighting(latest.paper.id, latest.fingerprint)
         self.copies[source] = copies
         if len(self.seen) == len(copies) == 1:

@@ -31,7 +31,7 @@ def _have_equal_titles(one: Traits, other: Traits) -> bool:
     return bool(one.title) and one.title == other.title
 
 
-def _have_equal_abstracts(one: Traits, other: Traits) -> bool:
+def have_equal_abstracts(one: Traits, other: Traits) -> bool:
     return bool(one.paper.abstract) and one.fingerprint == other.fingerprint
 
 
@@ -63,7 +63,7 @@ def _same_doi(one: Traits, other: Traits) -> bool:
     """A book or a supplement has one DOI for many papers."""
     if not one.doi or one.doi != other.doi:
         return False
-    if _have_equal_titles(one, other) or _have_equal_abstracts(one, other):
+    if _have_equal_titles(one, other) or have_equal_abstracts(one, other):
         return True
     return not (
         have_different_titles(one, other, below=NEARLY_EQUAL)
@@ -74,7 +74,7 @@ def _same_doi(one: Traits, other: Traits) -> bool:
 
 def _same_abstract(one: Traits, other: Traits) -> bool:
     """Publishers put one boilerplate text under many titles."""
-    if not _have_equal_abstracts(one, other) or have_different_titles(one, other):
+    if not have_equal_abstracts(one, other) or have_different_titles(one, other):
         return False
     return one.title == other.title or not _have_different_authors(one, other)
 

@@ -150,7 +150,6 @@ class Library:
             for record, known in zip(records, recognised, strict=True)
         ]
         # Only now, so that renumbering a file's rows cannot hand one paper's id to another.
-        present |= {known.entry.paper.id for known in placed if known}
         were_here = [] if source == STDIN or all(placed) else self._earlier.by_source[source]
         vanished = Vanished(entry.paper for entry in were_here if entry.paper.id not in present)
         return [
@@ -161,6 +160,8 @@ class Library:
         ]
 
     def _by_the_rules(self, source: str, record: Traits, present: set[str]) -> Known | None:
+        """Adds the paper that it finds to `present`."""
+
         def is_missed_here(match: Match) -> bool:
             return source in self.entries[match.id].seen and match.id not in present
 

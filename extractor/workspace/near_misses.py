@@ -6,7 +6,11 @@ from dataclasses import dataclass
 
 from extractor.paper import Paper
 from extractor.workspace.entry import Entry
-from extractor.workspace.identity import MOST_CANDIDATES, SHORTEST_TELLING_TITLE
+from extractor.workspace.identity import (
+    MOST_CANDIDATES,
+    SHORTEST_TELLING_TITLE,
+    have_equal_abstracts,
+)
 from extractor.workspace.traits import Traits
 
 SIMILAR = 0.7  # for titles: the share of their pieces that both have
@@ -62,7 +66,7 @@ def _likeness(one: Traits, other: Traits) -> str | None:
         return "the same arXiv id"
     if one.doi and one.doi == other.doi:
         return "the same DOI"
-    if one.paper.abstract and one.fingerprint == other.fingerprint:
+    if have_equal_abstracts(one, other):
         return "the same abstract"
     if not one.title or not other.title:
         return None

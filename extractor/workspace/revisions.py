@@ -11,7 +11,7 @@ from extractor.workspace.identity import MOST_CANDIDATES, have_different_titles
 from extractor.workspace.traits import Traits, are_unrelated, have_conflicting_ids, similarity
 
 MENDED_SIMILARITY = 0.9
-SHORTEST_TELLING_TITLE = 21  # characters
+SHORTEST_TITLE_TO_GO_BY = 21  # characters, as it is written
 PIECE_LENGTH = 25
 MOST_COMPARED = 3
 
@@ -120,7 +120,7 @@ def _is_mended(old: Paper, new: Paper) -> bool:
         return True
     if new.id:
         return False
-    is_telling = len(old.title) >= SHORTEST_TELLING_TITLE or (old.title and not new.abstract)
+    is_telling = len(old.title) >= SHORTEST_TITLE_TO_GO_BY or (old.title and not new.abstract)
     if is_telling and old.title == new.title:
         return True
     return bool(old.abstract) and similarity(old.abstract, new.abstract) >= MENDED_SIMILARITY

@@ -104,21 +104,24 @@ class Traits:
         return len(mine & theirs) / len(mine | theirs)
 
     @cached_property
-    def _first_author(self) -> list[list[str]]:
+    def _first_author(self) -> str:
+        return self.paper.authors[0].partition(" and ")[0] if self.paper.authors else ""
+
+    @cached_property
+    def _name_parts(self) -> list[list[str]]:
         """The words before a comma, and those after it, without initials."""
-        name = self.paper.authors[0].partition(" and ")[0] if self.paper.authors else ""
+        name = self._first_author
         spelled_out = name if name.isupper() else _INITIALS.sub("", name)
         parts = [re.findall(r"[^\W\d_]{2,}", part) for part in _folded(spelled_out).split(",")[:2]]
         return [[word for word in words if word not in _NO_AUTHOR] for words in parts]
 
     @cached_property
     def surname(self) -> str:
-        return self._first_author[0][-1] if self._first_author[0] else ""
+        return self._name_parts[0][-1] if self._name_parts[0] else ""
 
     @cached_property
     def _initials(self) -> set[str]:
-        name = self.paper.authors[0].partition(" and ")[0]
-        given = _folded(name).replace(self.surname, "", 1)
+        given = _folded(self._first_author).replace(self.surname, "", 1)
         return {word[0] for word in re.findall(r"[^\W\d_]+", given)}
 
     def has_the_author_of(self, other: "Traits") -> bool:
@@ -126,7 +129,7 @@ class Traits:
             mine, theirs = self._initials, other._initials
             return not (mine and theirs and mine.isdisjoint(theirs))
         # Databases disagree on which of a person's names is the surname.
-        mine, theirs = (set().union(*traits._first_author) for traits in (self, other))
+        mine, theirs = (set().union(*traits._name_parts) for traits in (self, other))
         return self.surname in theirs or other.surname in mine
 
     @cached_property
