@@ -1,11 +1,13 @@
 """Which papers are the same, and what next week's run costs."""
 
+import json
 import os
 import shutil
 from pathlib import Path
 
 import pytest
 
+from extractor.sources import inputs
 from tests.helpers import papers, records, statuses, write, write_rows
 from tests.scripted import abstract, asked, error
 
@@ -130,3 +132,26 @@ def test_an_export_neither_replaces_an_input_nor_becomes_one(cli, server):
     assert [cli("export", name).code for name in ("in/a.csv", "in/table.csv")] == [2, 0]
     assert cli("refresh").code == 0
     assert [record["extra"] for record in records().values()] == [{"Notes": "keep me"}]
+
+
+def test_a_refresh_opens_only_the_files_that_changed_or_had_a_problem(cli, server, monkeypatch):
+    for n, name in enumerate(["same", "changed"]):
+        write(f"in/{name}.txt", abstract(n))
+    write("in/torn.jsonl", json.dumps({"abstract": abstract(2)}) + "\n{")
+    assert cli("run", "in", *server.flags).code == 1
+    opened, read_file = [], inputs.read_file
+    monkeypatch.setattr(
+        inputs, "read_file", lambda *args: opened.append(args[1]) or read_file(*args)
+    )
+    write("in/changed.txt", abstract(3))
+    ran = cli("refresh")
+    assert (ran.code, "Read 3:" in ran.err, opened) == (1, True, ["changed.txt", "torn.jsonl"])
+
+
+def test_a_refresh_reads_unchanged_files_into_a_library_that_was_put_back(cli, server):
+    cli.ok("run", papers(1), *server.flags)
+    earlier = Path("extracted/library.jsonl").read_bytes()
+    cli.ok("run", papers(2))
+    write("extracted/library.jsonl", earlier)
+    cli.ok("refresh")
+    assert list(records()) == ["p0", "p1"]

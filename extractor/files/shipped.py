@@ -1,8 +1,11 @@
 """Files that ship with the package."""
 
+import hashlib
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
+_CODE_ENDINGS = (".py", ".html", ".css", ".js")
 
 
 def shipped(folder: str) -> Path:
@@ -13,3 +16,10 @@ def shipped(folder: str) -> Path:
 
 def shipped_prompt(name: str) -> str:
     return (shipped("prompts") / f"{name}.txt").read_text(encoding="utf-8").strip()
+
+
+@cache
+def code_digest() -> str:
+    """Work that was saved by other code must be done again."""
+    code = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix in _CODE_ENDINGS)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in code)).hexdigest()

@@ -49,6 +49,8 @@ def add_column(
         # The same papers each time, so that two wordings can be compared.
         entries = [entry for entry in contents.library.shown() if entry.paper.abstract]
         due = partial(due_work, contents, plan, entries[: options.limit], ASKED_BY_RUN)
+        if not options.dry_run:
+            workspace.save(contents)
         return carry_out(plan, due, Asking(workspace, contents, options, listener))
 
 

@@ -10,10 +10,11 @@ from extractor.errors import ExtractorError
 from extractor.options import Listener
 from extractor.paper import Paper
 from extractor.sources.common import ARXIV, ROWS, STDIN, Input, Notice
-from extractor.sources.inputs import read_input, shown
+from extractor.sources.inputs import Part, parts_of, shown
 from extractor.workspace.folder import Workspace
 from extractor.workspace.library import Library, is_within
 from extractor.workspace.settings import Settings
+from extractor.workspace.stamps import Stamped, stamp_of
 
 Source = Input | Paper
 
@@ -48,6 +49,7 @@ class Reading:
     library: Library
     passed_over: list[str]  # where a folder holds them: forgotten files, and our own exports
     listener: Listener
+    stamps: dict[str, Stamped]  # by source
     problems: list[str] = field(default_factory=list)  # what could not be read
 
     def read(self, sources: Iterable[Source]) -> None:
@@ -58,22 +60,35 @@ class Reading:
                 for given in cast(Iterable[Input], group):
                     self._read_input(given)
 
-    def _read_input(self, given: Input) -> None:
-        for file, papers in groupby(self._papers_in(given), key=lambda paper: paper.source):
-            is_passed_over = any(is_within(file, name) for name in self.passed_over)
-            if file == given.source or not is_passed_over:
-                self.library.merge(file, papers)
-
     def read_again(self, inputs: list[Input]) -> None:
         """A remembered input that has gone must not stop the others."""
         for given in inputs:
             try:
-                self.read([given])
+                self._read_input(given, only_changes=True)
             except ExtractorError as error:
                 self._report(str(error))
 
-    def _papers_in(self, given: Input) -> Iterator[Paper]:
-        for item in read_input(given):
+    def _read_input(self, given: Input, only_changes: bool = False) -> None:
+        for part in parts_of(given):
+            is_passed_over = any(is_within(part.source, name) for name in self.passed_over)
+            if is_passed_over and part.source != given.source:
+                continue
+            stamp, known = stamp_of(part.source, given), self.stamps.get(part.source)
+            if only_changes and known and known.stamp == stamp:
+                self.library.changes.read += known.papers
+            else:
+                self._read_part(part, stamp)
+
+    def _read_part(self, part: Part, stamp: str | None) -> None:
+        """A file with a problem gets no stamp, so that each refresh names the problem again."""
+        self.stamps.pop(part.source, None)
+        problems_before = len(self.problems)
+        papers = self.library.merge(part.source, self._papers_in(part))
+        if stamp and papers and len(self.problems) == problems_before:
+            self.stamps[part.source] = Stamped(stamp, papers)
+
+    def _papers_in(self, part: Part) -> Iterator[Paper]:
+        for item in part.items:
             if not isinstance(item, Notice):
                 yield item
             elif item.is_problem:

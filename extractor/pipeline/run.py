@@ -61,7 +61,7 @@ def run(
         announce(plan, listener)
 
         passed_over = plan.settings.forgotten_files + workspace.written().unchanged_exports()
-        reading = Reading(contents.library, passed_over, listener)
+        reading = Reading(contents.library, passed_over, listener, workspace.stamps())
         if sources is None:
             reading.read_again(plan.settings.inputs)
         else:
@@ -70,8 +70,12 @@ def run(
         due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
         if contents.settings.digest in ("", plan.settings.digest):
             contents.settings = plan.settings
+        if not options.dry_run:
+            workspace.save(contents)
+            workspace.save_stamps(reading.stamps)
         result = carry_out(plan, due, Asking(workspace, contents, options, listener))
-    pairs = near_misses(contents.library.shown(), set(result.changes.new))
+    is_reported = workspace.has_tables and not options.dry_run
+    pairs = near_misses(contents.library.shown(), set(result.changes.new)) if is_reported else []
     return replace(result, problems=reading.problems + result.problems, near_misses=len(pairs))
 
 
@@ -97,7 +101,6 @@ def carry_out(plan: Plan, due: Callable[[], Work], asking: Asking) -> Result:
     # New settings count only once they bear fruit. Otherwise a mistyped or interrupted
     # `--model` would put every answer out of date, and the next run would pay for them all.
     asking.on_progress = adopt = partial(_adopt, plan.settings, workspace, contents)
-    workspace.save(contents)
     try:
         _collect(plan, asking, wait=False)
         work = due()

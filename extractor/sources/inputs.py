@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from extractor.errors import ExtractorError
 from extractor.options import Options
@@ -77,27 +78,43 @@ def parse_date(text: str | None, flag: str) -> str | None:
         raise ExtractorError(f"{flag} takes a date such as 2026-01-31, not '{text}'.") from None
 
 
+class Part(NamedTuple):
+    """A file, a query or standard input. Nothing is read until `items` is."""
+
+    source: str
+    items: Items
+
+
 def read_input(given: Input) -> Items:
     """The papers, and notices of what was not read. Raises where nothing could be."""
+    for part in parts_of(given):
+        yield from part.items
+
+
+def parts_of(given: Input) -> Iterator[Part]:
     source = given.source
     if source.startswith(ARXIV):
         from extractor.sources.remote.arxiv import read_arxiv
 
-        yield from _labelled(read_arxiv(source.removeprefix(ARXIV), given.since), source)
+        yield Part(source, _labelled(read_arxiv(source.removeprefix(ARXIV), given.since), source))
     elif is_workspace(Path(source)):
         raise ExtractorError(f"{shown(source)} is a workspace, not an input: name it with -w.")
     elif os.path.isdir(source):
         for path in _files_in(Path(source)):
-            try:
-                yield from _labelled(_read_path(path, given, in_folder=True), str(path))
-            except NotAPaperListError as error:
-                yield Notice(f"skipped {error}", is_problem=False)
-            except ExtractorError as error:
-                yield Notice(str(error))
+            yield Part(str(path), _read_one_of_many(path, given))
     elif source == STDIN:
-        yield from _labelled(_read_stdin(given), source)
+        yield Part(source, _labelled(_read_stdin(given), source))
     else:
-        yield from _labelled(_read_path(Path(source), given, in_folder=False), source)
+        yield Part(source, _labelled(_read_path(Path(source), given, in_folder=False), source))
+
+
+def _read_one_of_many(path: Path, given: Input) -> Items:
+    try:
+        yield from _labelled(_read_path(path, given, in_folder=True), str(path))
+    except NotAPaperListError as error:
+        yield Notice(f"skipped {error}", is_problem=False)
+    except ExtractorError as error:
+        yield Notice(str(error))
 
 
 def shown(source: str) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from extractor.errors import ExtractorError
+from extractor.files.shipped import code_digest
 from extractor.files.stored import (
     DamagedError,
     file_digest,
@@ -30,6 +31,7 @@ from extractor.workspace.answers import Answers
 from extractor.workspace.cache import Cache
 from extractor.workspace.library import Library
 from extractor.workspace.settings import Settings, after_a_move
+from extractor.workspace.stamps import Stamped, Stamps
 
 
 @dataclass
@@ -170,6 +172,20 @@ class Workspace:
 
     def save_written(self, written: Written) -> None:
         write_json(self.path / ".written.json", asdict(written))
+
+    def stamps(self) -> dict[str, Stamped]:
+        with suppress(DamagedError):
+            stamps = load(self.path / ".read.json", Stamps)
+            if stamps.basis == self._basis_of_stamps():
+                return stamps.files
+        return {}
+
+    def save_stamps(self, files: dict[str, Stamped]) -> None:
+        """Once the library is saved."""
+        write_json(self.path / ".read.json", asdict(Stamps(self._basis_of_stamps(), files)))
+
+    def _basis_of_stamps(self) -> str:
+        return f"{file_digest(self.path / 'library.jsonl')} {code_digest()}"
 
     def _load_corrections(self, settings: Settings) -> list[Correction]:
         lines = list(load_lines(self.path / "corrections.jsonl", _correction_from))

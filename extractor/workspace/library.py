@@ -120,19 +120,19 @@ class Library:
             known = self._fingerprints_with_debris.get(_NOT_COMPARED.sub("", paper.abstract))
         return known or paper.fingerprint()
 
-    def merge(self, source: str, papers: Iterable[Paper]) -> None:
-        """Take in one reading of one source."""
+    def merge(self, source: str, papers: Iterable[Paper]) -> list[str]:
+        """Take in one reading of one source. Returns the id that each record has here."""
         records = [Traits(paper, self._fingerprint(paper)) for paper in papers]
         known = self._earlier.recognise(source, records)
         if not all(known):
             known = self._place_the_rest(source, records, known)
 
+        ids = [entry.paper.id for entry, _ in filter(None, known)]
         copies: dict[str, list[Copy]] = {}
         for record, (entry, old) in zip(records, filter(None, known), strict=True):
             record.paper.source = source
             copy = Copy(record.paper, record.fingerprint, old.why, old.former_id)
             copies.setdefault(entry.paper.id, []).append(copy)
-            self.changes.read.append(entry.paper.id)
         for name, own in copies.items():
             entry = self.entries[name]
             is_first_here = source not in entry.seen
@@ -140,6 +140,8 @@ class Library:
                 self.changes.revised.append(name)
             if is_first_here:
                 self._earlier.add(entry, [source])
+        self.changes.read += ids
+        return ids
 
     def _place_the_rest(
         self, source: str, records: list[Traits], recognised: list[Known | None]

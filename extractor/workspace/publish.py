@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from extractor.errors import ExtractorError
-from extractor.files.shipped import PACKAGE
+from extractor.files.shipped import code_digest
 from extractor.files.stored import file_digest, load_lines, replacing, write_lines
 from extractor.options import Listener
 from extractor.paper import digest
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 MOST_PAPERS_IN_A_WORKBOOK = 30_000
 MOST_MESSAGES = 20
-_CODE_ENDINGS = (".py", ".html", ".css", ".js")
 
 
 class Published(NamedTuple):
@@ -129,9 +128,8 @@ def _state(workspace: Workspace, contents: Contents) -> str | None:
     """Changes with any file that goes into the tables or comes out, and with our own code."""
     stored = [workspace.path / name for name in workspace.OWN_FILES]
     stored += [Path(export.file) for export in contents.settings.exports]
-    code = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix in _CODE_ENDINGS)
     try:
-        return digest(str([file_digest(path) for path in stored + code]))
+        return digest(str([code_digest(), *map(file_digest, stored)]))
     except OSError:  # as on Windows, for a table that is open
         return None
 
