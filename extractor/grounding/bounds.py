@@ -18,7 +18,7 @@ _BOUND_WORDS: dict[Bound, str] = {
     "about": r"approx(?:imately|imate|\.)?|around|about|near(?:ly)?|roughly|almost|close to|~|≈",
 }
 _BOUND_BEFORE = re.compile(
-    "(?:(?<![a-z])|(?![a-z]))(?:"
+    "(?! )(?:(?<![a-z])|(?![a-z]))(?:"
     + "|".join(f"(?P<{bound}>{words})" for bound, words in _BOUND_WORDS.items())
     + r")(?: an?| by)?[ +(-]*$",
     re.IGNORECASE,

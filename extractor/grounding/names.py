@@ -10,6 +10,7 @@ from extractor.markup import Span, plain
 
 # Chinese and Japanese put no space around a name, so their letters end one.
 _LETTER = r"[^\W_\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_STARTS_WITH_A_LETTER = re.compile(_LETTER)
 # What may follow a hyphen without making another name: `-based`, or a hyphen used as a dash.
 _SUFFIX = (
     r"(?:[a-z]{2,}(?:ed|ing)|like|style|level|only|free|specific|driven|aware|family|class|scale"
@@ -48,9 +49,9 @@ class NameFinder:
     def find(self, name: str) -> list[Span]:
         """Every place that holds `name` whole; only those in the same case, if there are any."""
         name = plain(name)
-        if not any(character.isalnum() for character in name):
+        if not any(map(str.isalnum, name)):
             return []
-        for form in (name, name.removesuffix("s")):
+        for form in dict.fromkeys([name, name.removesuffix("s")]):
             spans = [span for span in self._occurrences(form) if self._is_whole(form, span)]
             if spans:
                 return [(a, b) for a, b in spans if self.text[a:b] == form] or spans
@@ -87,13 +88,14 @@ class NameFinder:
                 return False  # Adam is not "a dam"
             if re.findall(r"\d+", found) != re.findall(r"\d+", name):
                 return False  # "1 5" is not 15
-        if re.match(_LETTER, found):
+        follows_a_space = self.text[start - 1 : start] == " "
+        if not follows_a_space and _STARTS_WITH_A_LETTER.match(found):
             before = _CONTINUED.search(self.text[max(0, start - 12) : start])
             if before and not _is_plain_word(before["head"]):
                 return False
             if found[0].isdigit() and re.fullmatch(r"\d\.", self.text[max(0, start - 2) : start]):
                 return False
-        if not re.match(_LETTER, found[-1]):
+        if not _STARTS_WITH_A_LETTER.match(found[-1]):
             longer = {"+": r"\+", "*": r"\*", "-": _LETTER}.get(found[-1])
             return not (longer and re.match(longer, self.text[end : end + 1]))
         plural = self.text.startswith("s", end)

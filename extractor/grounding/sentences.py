@@ -16,7 +16,7 @@ _PROPOSES = re.compile(
 )
 _SPEAKS_OF_ITSELF = re.compile(r"\b(?:we|this (?:paper|work|study)(?!,? we))\b", re.IGNORECASE)
 _LINK = re.compile(
-    r"(?:https?://|(?<![\w./])(?=(?:www\.)?git(?:hub|lab)\.com/))(?:\\[_%#&~]|[^\s<>{}\[\]\"\\*`$"
+    r"(?=[hwg])(?:https?://|(?<![\w./])(?=(?:www\.)?git(?:hub|lab)\.com/))(?:\\[_%#&~]|[^\s<>{}\[\]\"\\*`$"
     r"\u3000-\u9fff\uff00-\uffef])+"
 )
 _CODE_HOST = re.compile(r"git(?:hub|lab|ee)\.com/|bitbucket\.org/|codeberg\.org/|4open\.science/")

@@ -49,7 +49,8 @@ def comparable(value: Any) -> str:
     text = f"{value:.12g}" if isinstance(value, float) else fit_for_cell(str(value))
     if "_x" in text:
         text = text.replace("_x000D_", " ").replace("_x005F", "").replace("x005F_", "")
-    return " ".join(text.split())
+    is_one_tidy_line = text.isprintable() and "  " not in text
+    return text.strip() if is_one_tidy_line else " ".join(text.split())
 
 
 def mark(value: Any) -> str:

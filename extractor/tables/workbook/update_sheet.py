@@ -124,9 +124,9 @@ class SheetUpdate:
         for row in self.rows:
             if not row.id:
                 continue
-            texts = []
+            texts, cells = [], values[row.id]
             for column, number, place in layout:
-                value = None if place is None else values[row.id][place]
+                value = None if place is None else cells[place]
                 text = as_written(column, value)
                 texts.append(text)
                 if self._must_write(row, column, text):

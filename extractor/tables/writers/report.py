@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -65,9 +66,13 @@ def _pieces(record: Record) -> list[Any]:
     text = record["abstract"]
     spans = sorted(record["evidence"].items(), key=lambda item: item[1][1] - item[1][0])
     cuts = sorted({0, len(text), *(place for _, span in spans for place in span)})
-    pieces: list[Any] = []
-    for start, end in pairwise(cuts):
-        path = next((path for path, (a, b) in spans if a <= start and end <= b), None)
-        field = path and ".".join(part for part in path.split(".") if not part.isdigit())
-        pieces.append([text[start:end], field] if field else text[start:end])
-    return pieces
+    fields = {}  # by a piece's start; the shortest evidence comes last, and wins
+    for path, (first, last) in reversed(spans):
+        for start in cuts[cuts.index(first) : cuts.index(last)]:
+            fields[start] = _field_of(path)
+    return [[text[a:b], fields[a]] if a in fields else text[a:b] for a, b in pairwise(cuts)]
+
+
+@cache
+def _field_of(path: str) -> str:
+    return ".".join(part for part in path.split(".") if not part.isdigit())

@@ -16,7 +16,8 @@ _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$]|^[#+=-]")
 def as_text(cell: Cell) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if cell is None else _TERMINAL_COMMANDS.sub(" ", fit_for_cell(str(cell)))
+    text = "" if cell is None else fit_for_cell(str(cell))
+    return text if text.isprintable() else _TERMINAL_COMMANDS.sub(" ", text)
 
 
 def cited_column(table: Table) -> int:
