@@ -1,6 +1,9 @@
 """Writing a workspace's records and tables, without harming its workbook."""
 
+import gc
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -39,7 +42,20 @@ def publish(workspace: Workspace, contents: Contents, listener: Listener) -> Pub
     state = workspace.written().state
     if state and state == _state(workspace, contents):
         return Published(_records_as_written(workspace, contents), [])
-    return write_files(view_to_write(workspace, contents), listener)
+    with _garbage_collection_paused():
+        return write_files(view_to_write(workspace, contents), listener)
+
+
+@contextmanager
+def _garbage_collection_paused() -> Iterator[None]:
+    """Every cell lives until the workbook is saved, so searching them for garbage finds none."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def view_to_write(workspace: Workspace, contents: Contents) -> View:
