@@ -116,6 +116,19 @@ def test_two_alike_abstracts_mended_at_once_keep_their_rows(cli, server):
     ]
 
 
+@pytest.mark.parametrize(
+    ("change", "rows"), [({}, 1), ({"id": "other"}, 2), ({"authors": ["Okafor, N."]}, 2)]
+)
+def test_a_new_title_over_the_same_abstract_takes_the_row_only_if_nothing_else_changed(
+    cli, server, change, rows
+):
+    first = {"title": "Parsing tables", "authors": ["Lind, A."], "abstract": abstract(1)}
+    cli.ok("run", write_rows("a.jsonl", [first]), *server.flags)
+    write_rows("a.jsonl", [first | {"title": "Counting sheep by night"} | change])
+    cli.ok("refresh")
+    assert len(records()) == rows
+
+
 def test_a_mended_chinese_abstract_keeps_its_row(cli, server):
     text = "我们提出了一种新的河流制图方法。它在三个数据集上都优于现有的方法。代码已经公开。"
     cli.ok("run", write("a.txt", text), *server.flags)

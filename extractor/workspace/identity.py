@@ -39,7 +39,7 @@ def _have_unrelated_abstracts(one: Traits, other: Traits) -> bool:
     return bool(other.paper.abstract) and are_unrelated(one.paper.abstract, other.paper.abstract)
 
 
-def _have_different_authors(one: Traits, other: Traits) -> bool:
+def have_different_authors(one: Traits, other: Traits) -> bool:
     return bool(one.surname and other.surname) and not one.has_the_author_of(other)
 
 
@@ -67,7 +67,7 @@ def _same_doi(one: Traits, other: Traits) -> bool:
         return True
     return not (
         have_different_titles(one, other, below=NEARLY_EQUAL)
-        or _have_different_authors(one, other)
+        or have_different_authors(one, other)
         or _have_unrelated_abstracts(one, other)
     )
 
@@ -76,7 +76,7 @@ def _same_abstract(one: Traits, other: Traits) -> bool:
     """Publishers put one boilerplate text under many titles."""
     if not have_equal_abstracts(one, other) or have_different_titles(one, other):
         return False
-    return one.title == other.title or not _have_different_authors(one, other)
+    return one.title == other.title or not have_different_authors(one, other)
 
 
 def _same_details(one: Traits, other: Traits) -> bool:
@@ -85,7 +85,7 @@ def _same_details(one: Traits, other: Traits) -> bool:
         return False
     if len(one.title) < SHORTEST_TELLING_TITLE and one.paper.venue != other.paper.venue:
         return False
-    return not (_have_different_authors(one, other) or _are_different_items(one, other))
+    return not (have_different_authors(one, other) or _are_different_items(one, other))
 
 
 def _same_title_author_and_year(one: Traits, other: Traits) -> bool:
@@ -95,7 +95,7 @@ def _same_title_author_and_year(one: Traits, other: Traits) -> bool:
         return False
     agreeing = [None not in years, bool(one.surname and other.surname)]
     is_enough = any(agreeing) if len(one.title) >= SHORTEST_TELLING_TITLE else all(agreeing)
-    if not is_enough or _have_different_authors(one, other):
+    if not is_enough or have_different_authors(one, other):
         return False
     return not _have_unrelated_abstracts(one, other)
 

@@ -7,7 +7,11 @@ from typing import NamedTuple
 from extractor.grounding.sentences import sentences
 from extractor.paper import Paper
 from extractor.workspace.entry import Copy, Entry
-from extractor.workspace.identity import MOST_CANDIDATES, have_different_titles
+from extractor.workspace.identity import (
+    MOST_CANDIDATES,
+    have_different_authors,
+    have_different_titles,
+)
 from extractor.workspace.traits import Traits, are_unrelated, have_conflicting_ids, similarity
 
 MENDED_SIMILARITY = 0.9
@@ -116,11 +120,17 @@ def _is_revised(old: Paper, new: Paper) -> bool:
 def _is_mended(old: Paper, new: Paper) -> bool:
     if have_conflicting_ids(old, new):
         return False
-    if old.abstract and old.abstract == new.abstract:  # so its id or title is what changed
-        return True
+    if old.abstract and old.abstract == new.abstract:
+        return not _shares_only_boilerplate(Traits(old, ""), Traits(new, ""))
     if new.id:
         return False
     is_telling = len(old.title) >= SHORTEST_TITLE_TO_GO_BY or (old.title and not new.abstract)
     if is_telling and old.title == new.title:
         return True
     return bool(old.abstract) and similarity(old.abstract, new.abstract) >= MENDED_SIMILARITY
+
+
+def _shares_only_boilerplate(old: Traits, new: Traits) -> bool:
+    """A person mends a title or an id. With a new title and more, it is another paper."""
+    has_more_changed = bool(new.paper.id) or have_different_authors(old, new)
+    return have_different_titles(old, new) and has_more_changed
