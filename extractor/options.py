@@ -1,9 +1,10 @@
 """What a caller can choose for a run, and how it hears of progress."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -20,6 +21,8 @@ class Options:
     schema: "str | Path | type[BaseModel] | None" = None
     prompt: str | Path | None = None
     mode: str | None = None
+    price: str | Sequence[float] | None = None
+    params: Mapping[str, Any] | Sequence[str] | None = field(default=None, hash=False)  # --param
     column: str | None = None
     encoding: str | None = None
     since: str | None = None

@@ -19,11 +19,18 @@ class BatchServer(Server):
         super().__init__()
         self.files, self.batches, self.submitted = {}, {}, Counter()
         self.status, self.line, self.after = "completed", good, lambda step: None
+        self.refuse, self.failures, self.lists_without_the_latest = lambda request: None, {}, 0
+        self.app.middlewares.append(self.refusing)
         self.app.router.add_post("/v1/files", self.upload)
         self.app.router.add_get("/v1/files/{id}/content", self.download)
         self.app.router.add_post("/v1/batches", self.create)
         self.app.router.add_get("/v1/batches", self.list)
         self.app.router.add_get("/v1/batches/{id}", self.retrieve)
+
+    @web.middleware
+    async def refusing(self, request, handler):
+        refusal = self.refuse(request)
+        return refusal if isinstance(refusal, web.Response) else await handler(request)
 
     def reply(self, request, step, response):
         if self.after(step) is DROP:
@@ -60,12 +67,17 @@ class BatchServer(Server):
         return {"custom_id": line["custom_id"], "response": response, "error": error}
 
     def described(self, name):
-        return Batch(**self.batches[name], status=self.status).to_dict()
+        state = {"status": self.status}
+        if name in self.failures:
+            state = {"status": "failed", "errors": {"data": [{"message": self.failures[name]}]}}
+        return Batch(**self.batches[name], **state).to_dict()
 
     async def list(self, request):
-        return web.json_response(
-            {"data": list(map(self.described, self.batches)), "has_more": False}
-        )
+        listed = list(map(self.described, self.batches))
+        if self.lists_without_the_latest:
+            self.lists_without_the_latest -= 1
+            listed.pop()
+        return web.json_response({"data": listed, "has_more": False})
 
     async def retrieve(self, request):
         return self.reply(
@@ -88,11 +100,11 @@ def test_a_batch_gives_the_direct_engine_its_requests_and_records_at_half_price(
 ):
     monkeypatch.setattr("extractor.llm.engines.batch.MOST_REQUESTS", 2)
     assert cli("run", papers(5), "--batch", *batches.flags).code == 0
-    assert (len(batches.batches), batches.requests) == (3, [])
+    assert (len(batches.batches), len(batches.requests)) == (2, 1)
     cli.ok("run", "papers.jsonl", "-w", "direct", *batches.flags)
     assert records() == records("direct")
-    assert batches.files["file-0"][0]["body"] == batches.requests[0]
-    half, whole = (read_rows(f"{name}/cache.jsonl")[0]["cost"] for name in ("extracted", "direct"))
+    assert batches.files["file-0"][0]["body"] in batches.requests[1:]
+    half, whole = (read_rows(f"{name}/cache.jsonl")[1]["cost"] for name in ("extracted", "direct"))
     assert half == pytest.approx(whole / 2)
 
 
@@ -103,7 +115,7 @@ def test_any_later_run_collects_and_never_asks_again(cli, batches):
     assert "batch-0" in cli("status").out
     batches.status = "completed"
     assert cli("refresh").code == 0
-    assert (statuses(), batches.submitted.total(), batches.requests) == (["ok"] * 3, 3, [])
+    assert (statuses(), batches.submitted.total(), len(batches.requests)) == (["ok"] * 3, 2, 1)
 
 
 def test_expired_and_failed_lines_return_to_pending(cli, batches):
@@ -114,13 +126,52 @@ def test_expired_and_failed_lines_return_to_pending(cli, batches):
     assert statuses() == ["ok", "pending", "pending", "failed"]
     batches.line = good
     assert cli("run", "--batch").code == 0
-    assert sorted(batches.submitted.values()) == [1, 2, 2, 2]
+    assert sorted(batches.submitted.values()) == [1, 2, 2]  # and one went directly
 
 
-def test_a_refused_parameter_is_left_out_of_the_next_batch(cli, batches):
-    refusal = {"error": {"message": "Unsupported value", "param": "temperature"}}
-    batches.line = lambda body: refusal if "temperature" in body else good(body)
-    assert [cli("run", papers(2), "--batch", *batches.flags).code for _ in range(2)] == [1, 0]
+def test_the_first_batch_already_leaves_out_what_the_model_refuses(cli, batches):
+    def picky(body):
+        refused = [name for name in ("temperature", "max_tokens") if name in body]
+        return error(400, "Unsupported value", param=refused[0]) if refused else None
+
+    batches.script = picky
+    cli.ok("run", papers(3), "--batch", *batches.flags)
+    assert [picky(line["body"]) for line in batches.files["file-0"]] == [None, None]
+
+
+def test_a_damaged_line_costs_its_paper_only(cli, batches):
+    def damage(step):
+        if step == "create":
+            batches.files["batch-0-output"][0]["response"] = "?"
+            batches.files["batch-0-output"] += [[], {"custom_id": []}]
+
+    batches.after = damage
+    ran = cli("run", papers(3), "--batch", *batches.flags)
+    assert (statuses(), "line 1, cannot be read" in ran.err) == (["ok", "ok", "pending"], True)
+    cli.ok("run")
+
+
+def test_a_server_with_files_but_no_batches_blocks_nothing(cli, batches):
+    batches.refuse = lambda request: "/batches" in request.path and web.Response(status=404)
+    ran = cli("run", papers(3), "--batch", *batches.flags)
+    assert (ran.code, "has no Batch API" in ran.err, cli("run").code) == (2, True, 0)
+
+
+def test_a_batch_that_cannot_be_collected_holds_up_no_other_paper(cli, batches):
+    batches.status = "in_progress"
+    cli("run", papers(2), "--batch", "--no-wait", *batches.flags)
+    batches.refuse = lambda request: "/batches" in request.path and error(404)
+    ran = cli("run", papers(3))
+    assert (statuses(), "batch-0 was not collected" in ran.err) == (["ok", "pending", "ok"], True)
+
+
+def test_an_upload_that_cannot_be_found_yet(cli, batches, no_backoff):
+    message = "Cannot find file file-0, or organization org-1 does not have access to it."
+    refusals = [error(400, message)]
+    batches.refuse = lambda request: request.path == "/v1/batches" and refusals and refusals.pop()
+    batches.failures = {"batch-0": message}
+    cli.ok("run", papers(3), "--batch", *batches.flags)
+    assert [batch["input_file_id"] for batch in batches.batches.values()] == ["file-0"] * 2
 
 
 def test_a_refused_upload_is_one_line_and_blocks_nothing(cli, batches):
@@ -131,13 +182,23 @@ def test_a_refused_upload_is_one_line_and_blocks_nothing(cli, batches):
 
 def test_max_cost_limits_what_is_submitted(cli, batches):
     assert cli("run", papers(20), "--batch", "--max-cost", 0.003, *batches.flags).code == 1
-    assert 0 < batches.submitted.total() == statuses().count("ok") < 6
+    assert 0 < batches.submitted.total() == statuses().count("ok") - 1 < 6
 
 
 def test_a_lost_reply_to_the_submission_makes_no_second_batch(cli, batches, no_backoff):
     batches.after = lambda step: DROP if step == "create" else None
+    batches.lists_without_the_latest = 2
     assert cli("run", papers(2), "--batch", *batches.flags).code == 0
     assert len(batches.batches) == 1
+
+
+def test_a_restart_before_the_batch_is_listed_pays_nothing_twice(cli, batches):
+    batches.after = lambda step: step == "create" and process.kill()
+    batches.lists_without_the_latest = 2
+    process = spawn("run", papers(3), "--batch", *batches.flags)
+    process.communicate()
+    assert [cli("run").code, cli("run", "--batch", "--no-wait").code, cli("run").code] == [1, 1, 0]
+    assert (batches.submitted.total(), len(batches.requests)) == (2, 1)
 
 
 @pytest.mark.parametrize(
@@ -154,25 +215,32 @@ def test_a_kill_at_any_step_loses_nothing_and_submits_nothing_twice(cli, batches
             killed.set()
 
     batches.after = kill_in_time
-    batches.line = lambda body: None if "Net0 " in asked(body) else good(body)
+    batches.line = lambda body: None if "Net3 " in asked(body) else good(body)
     process = spawn("run", papers(4), "--batch", *batches.flags)
     process.communicate()
     assert killed.wait(10)
-    assert cli("run", "--batch").code == 1
-    assert statuses() == ["pending", "ok", "ok", "ok"]
-    assert [n for text, n in batches.submitted.items() if "Net0 " not in text] == [1, 1, 1]
-    assert sum(row["status"] == "ok" for row in read_rows("extracted/cache.jsonl")) == 3
+    cli("run", "--batch")
+    assert statuses()[:3] == ["ok"] * 3
+    paid = batches.submitted + Counter(map(asked, batches.requests))
+    assert [n for text, n in paid.items() if "Net3 " not in text] == [1, 1, 1]
+    answered = [row["id"] for row in read_rows("extracted/cache.jsonl") if row["status"] == "ok"]
+    assert len(answered) == len(set(answered))
 
 
-def test_a_kill_between_upload_and_submission(cli, batches, monkeypatch):
-    async def killed(*_):
-        raise SystemExit(137)
+def test_a_batch_that_never_shows_up_is_given_up(cli, batches, monkeypatch):
+    def kill_before_it_is_made(request):
+        if request.path == "/v1/batches":
+            process.kill()
+            return error(500)
+        return None
 
-    with monkeypatch.context() as patch:
-        patch.setattr("extractor.llm.engines.batch._Batches._create_once", killed)
-        assert cli("run", papers(2), "--batch", *batches.flags).code == 137
-    assert cli("run", "--batch").code == 0
-    assert batches.submitted.total() == 2
+    batches.refuse = kill_before_it_is_made
+    process = spawn("run", papers(3), "--batch", *batches.flags)
+    process.communicate()
+    batches.refuse = lambda request: None
+    assert cli("run").code == 1
+    monkeypatch.setattr("extractor.llm.engines.batch.SECONDS_UNTIL_LISTED", 0)
+    assert (cli("run").code, batches.submitted.total()) == (0, 0)
 
 
 def test_a_batch_is_read_under_the_schema_that_it_was_sent_with(cli, batches):
@@ -183,12 +251,16 @@ def test_a_batch_is_read_under_the_schema_that_it_was_sent_with(cli, batches):
     cli.ok("run", "--schema", write("s.yaml", "fields:\n  system: name"))
     cli.ok("run", "--schema", "paper")
     assert records()["p1"]["fields"]["method_name"] == "Net1"
-    assert len(batches.requests) == 2
+    assert len(batches.requests) == 3
+
+
+def with_a_rival(body):
+    return completion(answer_to(asked(body)) | {"rival": "OldNet"})
 
 
 def test_a_batch_serves_added_columns_and_sends_nothing_twice(cli, batches):
     write("fields.yaml", "extends: paper\nfields: {rival: name}")
-    batches.line = lambda body: completion(answer_to(asked(body)) | {"rival": "OldNet"})
+    batches.line = batches.script = with_a_rival
     batches.status = "in_progress"
     flags = ["--batch", "--no-wait", *batches.flags]
     assert cli("run", papers(3), "--schema", "fields.yaml", *flags).code == 1
@@ -196,14 +268,14 @@ def test_a_batch_serves_added_columns_and_sends_nothing_twice(cli, batches):
     batches.status = "completed"
     cli.ok("refresh")
     assert [record["fields"]["rival"] for record in records().values()] == ["OldNet"] * 3
-    assert (list(batches.submitted.values()), batches.requests) == ([2] * 3, [])
+    assert (list(batches.submitted.values()), len(batches.requests)) == ([2] * 2, 2)
 
 
 def test_a_batch_that_is_out_for_a_whole_extended_schema_is_not_sent_again(cli, batches):
     class Whole(extractor.PaperFields):
         rival: extractor.Name | None
 
-    batches.line = lambda body: completion(answer_to(asked(body)) | {"rival": "OldNet"})
+    batches.line = batches.script = with_a_rival
     batches.status = "in_progress"
     options = extractor.Options(
         model=MODEL, base_url=batches.url, schema=Whole, batch=True, wait=False
@@ -214,4 +286,4 @@ def test_a_batch_that_is_out_for_a_whole_extended_schema_is_not_sent_again(cli, 
     batches.status = "completed"
     cli.ok("run")
     assert [record["fields"]["rival"] for record in records().values()] == ["OldNet"] * 3
-    assert (list(batches.submitted.values()), batches.requests) == ([1] * 3, [])
+    assert (list(batches.submitted.values()), len(batches.requests)) == ([1] * 2, 1)

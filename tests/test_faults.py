@@ -20,6 +20,7 @@ TRANSIENT = {
     "503": lambda: web.Response(status=503, text="<html>busy</html>"),
     "dropped": lambda: DROP,
     "error in 200": lambda: error(200, code=502),
+    "gateway timeout": lambda: error(504),
     "html in 200": lambda: web.Response(text="<html>hello</html>", content_type="text/html"),
     "failed midway": lambda: completion("{", finish="error"),
 }
@@ -60,6 +61,7 @@ def test_3000_papers_with_a_third_of_requests_failing(cli, server):
         (lambda: error(404, code="model_not_found"), "--model"),
         (lambda: error(429, type="insufficient_quota"), "no credit"),
         (lambda: error(402), "no credit"),
+        (lambda: error(400, "Please pass a valid API key"), "EXTRACTOR_API_KEY"),
         (
             lambda: web.json_response([{"error": {"message": "API key not valid"}}], status=400),
             "key",
@@ -77,9 +79,18 @@ def test_a_fatal_fault_stops_the_run_and_keeps_what_arrived(
     assert "secret-key" not in ran.err
 
 
-def test_the_key_is_in_no_file(cli, server, monkeypatch):
+@pytest.mark.parametrize(
+    "echo",
+    [
+        lambda text: error(400, text),
+        lambda text: error(400, param=text),
+        lambda text: error(400, "Provider returned error", metadata={"raw": text}),
+        lambda text: completion(None, refusal=text),
+    ],
+)
+def test_the_key_is_in_no_file(cli, server, monkeypatch, echo):
     monkeypatch.setenv("EXTRACTOR_API_KEY", "secret-key-123")
-    server.replies(None, error(400, "Bad request from secret-key-123"))
+    server.replies(None, echo("Bad request from secret-key-123"))
     ran = cli("run", papers(2), *server.flags)
     assert server.keys == {"Bearer secret-key-123"}
     assert "Bad request from" in ran.err
@@ -113,7 +124,8 @@ def test_one_paper_that_breaks_the_server_fails_alone(cli, server):
         (lambda: completion("{", finish="content_filter"), "content filter", 1),
         (lambda: error(400, code="content_filter"), "content filter", 1),
         (lambda: error(400, code="context_length_exceeded"), "too long", 1),
-        (lambda: error(500, "Context size has been exceeded"), "too long", 1),
+        (lambda: error(400, type="exceed_context_size_error"), "too long", 1),
+        (lambda: completion("", finish="content_filter: RECITATION"), "RECITATION", 1),
         (lambda: completion("no JSON here"), "no valid answer", 4),
         (lambda: completion({}), "task: Field required", 4),
         (lambda: completion(None), "no valid answer", 4),
@@ -205,4 +217,4 @@ def test_mode_overrides_the_search(cli, server):
     server.script = lambda body: error(400, "tools are not supported")
     ran = cli("run", papers(9), "--mode", "tools", *server.flags)
     assert (ran.code, "--mode" in ran.err) == (2, True)
-    assert ["tools" in body for body in server.requests] == [True] * 3
+    assert ["tools" in body for body in server.requests] == [True] * 6

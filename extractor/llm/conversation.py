@@ -1,8 +1,8 @@
 """One abstract to one validated answer. Only this file knows instructor."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from openai.types.chat import ChatCompletion
 from pydantic import ValidationError
 
 from extractor.llm.dialect import Dialect
-from extractor.llm.faults import CutOffError, PaperError, RejectedError, TooLongError, without_key
+from extractor.llm.faults import CutOffError, LimitTooHighError, PaperError, RejectedError
 from extractor.llm.job import Job, Outcome, Question
 from extractor.llm.money import charge
 from extractor.llm.replies import answer_text
@@ -26,6 +26,7 @@ from extractor.schema.prompt import messages
 logging.getLogger("instructor").setLevel(logging.CRITICAL)
 
 MOST_REPLIES = 4
+TOO_FEW_TOKENS = 256  # for any answer
 INSTRUCTOR_MODES = {
     "schema": Mode.JSON_SCHEMA,
     "tools": Mode.TOOLS,
@@ -57,7 +58,7 @@ def _response_model(form: Form) -> Any:
 
 
 def first_requests(
-    job: Job, dialect: Dialect, questions: list[Question]
+    job: Job, dialect: Dialect, questions: Iterable[Question]
 ) -> Iterator[tuple[Question, dict[str, Any]]]:
     """The body with which each conversation would start, for an engine that sends it later."""
     response_model = _response_model(job.endpoint.form(job.schema))
@@ -82,7 +83,9 @@ class _Conversation:
     outcome: Outcome
     dialect: Dialect
     token_limit: int
+    too_few_tokens: int = TOO_FEW_TOKENS
     replies: int = 0
+    tried: list[Dialect] = field(default_factory=list)  # and refused
 
 
 class Asker:
@@ -104,13 +107,19 @@ class Asker:
             try:
                 return self.form.mended(await self._ask_in_dialect(talk), abstract)
             except RejectedError as error:
-                may_change_mode = not (self.is_proven or self.endpoint.mode)
-                dialect = talk.dialect.after(error, may_change_mode)
-                if self.is_proven and talk.dialect != self.dialect and not talk.replies:
-                    dialect = self.dialect  # another paper found the way meanwhile
+                dialect = self._dialect_after(error, talk)
                 if dialect is None or talk.replies:
                     raise
-                talk.dialect, talk.token_limit = dialect, dialect.token_limit
+                talk.dialect = dialect
+
+    def _dialect_after(self, error: RejectedError, talk: _Conversation) -> Dialect | None:
+        tried = talk.dialect
+        talk.tried.append(tried)
+        if mended := tried.without_the_cause_of(error):
+            return mended
+        if self.is_proven:  # perhaps meanwhile, by another paper
+            return None if self.dialect in talk.tried else self.dialect
+        return tried.next_guess(error, may_change_mode=not self.endpoint.mode)
 
     async def _ask_in_dialect(self, talk: _Conversation) -> dict[str, Any]:
         try:
@@ -128,7 +137,7 @@ class Asker:
             last = attempts[-1].exception if attempts else cause
             is_spent = cause is last or isinstance(cause, _NoRepliesLeftError)
             if is_spent and isinstance(last, ValidationError):
-                reason = without_key(why_invalid(last), self.endpoint)
+                reason = why_invalid(last)
                 raise PaperError(f"no valid answer in {talk.replies} tries ({reason})") from None
             raise cause from None
         return dict(answer.model_dump(mode="json"))
@@ -141,18 +150,31 @@ class Asker:
             request["response_format"] = {"type": "json_schema", "json_schema": named}
         while talk.replies < MOST_REPLIES:
             body = talk.dialect.body(request, talk.token_limit)
-            choice = await self.transport.complete(body, talk.token_limit, pay)
-            talk.replies += 1
-            self.dialect, self.is_proven = talk.dialect, True
             try:
-                return _as_completion(answer_text(choice), talk.dialect.mode)
+                choice = await self.transport.complete(body, talk.token_limit, pay)
+                self._note_acceptance(talk)
+                text = answer_text(choice)
+            except LimitTooHighError:
+                talk.token_limit //= 2
+                if talk.token_limit <= talk.too_few_tokens:
+                    raise
             except CutOffError as error:
+                talk.replies += 1
                 if self.endpoint.has_fixed_context:
-                    raise TooLongError(f"{error}: too long for the model's context") from None
+                    raise PaperError(f"{error}: too long for the model's context") from None
                 if talk.replies == MOST_REPLIES:
                     raise
+                talk.too_few_tokens = talk.token_limit
                 talk.token_limit *= 4 if talk.replies == 1 else 2
+            else:
+                talk.replies += 1
+                return _as_completion(text, talk.dialect.mode)
         raise _NoRepliesLeftError("no valid answer")
+
+    def _note_acceptance(self, talk: _Conversation) -> None:
+        if not self.is_proven and talk.token_limit < talk.dialect.token_limit:
+            talk.dialect = replace(talk.dialect, token_limit=talk.token_limit)
+        self.dialect, self.is_proven = talk.dialect, True
 
 
 class _NoRepliesLeftError(PaperError):

@@ -1,21 +1,20 @@
 """The form of request that a server accepts, learned from what it refuses."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from extractor.llm.endpoint import MODES, Endpoint
-from extractor.llm.faults import RejectedError, TooLongError
+from extractor.llm.endpoint import LIMIT_NAMES, MODES, Endpoint
+from extractor.llm.faults import ModeRejectedError, RejectedError
 from extractor.llm.job import TEMPERATURE
 
-LOWEST_TOKEN_LIMIT = 1024
+FIRST_TOKEN_LIMIT = 2048
+_AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 
-# Each is sent until a server names it in a refusal.
-_OPTIONS: dict[str, dict[str, Any]] = {
+# The parameters that we can do without, by the word with which a refusal names them.
+_OPTIONAL: dict[str, dict[str, Any]] = {
     "temperature": {"temperature": TEMPERATURE},
-    "reasoning_effort": {"reasoning_effort": "none"},
+    "reasoning": {"reasoning_effort": "none"},
     "prompt_cache": {"prompt_cache_options": {"mode": "explicit"}},
-    "provider": {"provider": {"require_parameters": True}},
 }
 
 
@@ -23,48 +22,71 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 class Dialect:
     mode: str
     limit_name: str
-    options: tuple[str, ...]
-    token_limit: int = 2048  # for an answer, at the first try
+    optional: tuple[str, ...]
+    token_limit: int = FIRST_TOKEN_LIMIT  # for an answer, at the first try
     limit_was_renamed: bool = False
+    left_out: tuple[str, ...] = ()  # on suspicion, after a refusal that named nothing
+    fixed: dict[str, Any] = field(default_factory=dict)  # sent whatever the server says
 
     @classmethod
     def first_guess(cls, endpoint: Endpoint) -> "Dialect":
-        mode = endpoint.mode or MODES[0]
-        if endpoint.host == "api.openai.com":
-            options = ("temperature", "reasoning_effort", "prompt_cache")
-            return cls(mode, "max_completion_tokens", options)
+        return cls._for_host(endpoint.host, endpoint.mode or MODES[0])._with(endpoint.params)
+
+    @classmethod
+    def _for_host(cls, host: str, mode: str) -> "Dialect":
+        if host == "api.openai.com":
+            return cls(mode, "max_completion_tokens", ("temperature", "reasoning", "prompt_cache"))
+        if host.endswith(_AZURE):
+            return cls(mode, "max_completion_tokens", ("temperature", "reasoning"))
         # Some servers silently ignore the newer name, while those that dislike the older say so.
-        if endpoint.host == "openrouter.ai":
-            return cls(mode, "max_tokens", ("temperature", "provider"))
+        if host == "openrouter.ai":
+            routing = {"provider": {"require_parameters": True}}
+            return cls(mode, "max_tokens", ("temperature", "reasoning"), fixed=routing)
         return cls(mode, "max_tokens", ("temperature",))
+
+    def _with(self, params: dict[str, Any]) -> "Dialect":
+        """The user's parameters replace ours, and a null takes ours out."""
+        names = " ".join(params)
+        optional = tuple(word for word in self.optional if word not in names)
+        given = {k: v for k, v in (self.fixed | params).items() if v is not None}
+        dialect = replace(self, optional=optional, fixed=given)
+        for name in LIMIT_NAMES:
+            if name in given:
+                dialect = replace(dialect, limit_name=name, token_limit=given.pop(name))
+        return dialect
 
     def body(self, request: dict[str, Any], token_limit: int) -> dict[str, Any]:
         body: dict[str, Any] = {**request, self.limit_name: token_limit}
-        for option in self.options:
-            body |= _OPTIONS[option]
-        if "prompt_cache" in self.options:
+        sent = [word for word in self.optional if word not in self.left_out]
+        for word in sent:
+            body |= _OPTIONAL[word]
+        if "prompt_cache" in sent:
             # Left alone, OpenAI would cache each abstract too, and bill for writing it.
             system, *rest = body["messages"]
             part = {"type": "text", "text": system["content"]}
             part["prompt_cache_breakpoint"] = {"mode": "explicit"}
             body["messages"] = [system | {"content": [part]}, *rest]
-        return body
+        return body | self.fixed
 
-    def after(self, error: RejectedError, may_change_mode: bool) -> "Dialect | None":
-        """What to try next; None when nothing is left."""
+    def without_the_cause_of(self, error: RejectedError) -> "Dialect | None":
+        """None unless the refusal names a parameter that we can change."""
         said = str(error).lower()
-        names_limit = re.search(r"max_(?:completion_|new_)?tokens|in the completion", said)
-        if names_limit and (isinstance(error, TooLongError) or "too large" in said):
-            can_lower = self.token_limit > LOWEST_TOKEN_LIMIT
-            return replace(self, token_limit=LOWEST_TOKEN_LIMIT) if can_lower else None
-        if isinstance(error, TooLongError):
-            return None
         if self.limit_name in said and not self.limit_was_renamed:
-            other = "max_tokens" if self.limit_name != "max_tokens" else "max_completion_tokens"
+            other = next(name for name in LIMIT_NAMES if name != self.limit_name)
             return replace(self, limit_name=other, limit_was_renamed=True)
-        for option in self.options:
-            if option in said and option != "provider":
-                return replace(self, options=tuple(o for o in self.options if o != option))
+        for word in self.optional:
+            if word in said:
+                rest = tuple(other for other in self.optional if other != word)
+                return replace(self, optional=rest, left_out=())
+        return None
+
+    def next_guess(self, error: RejectedError, may_change_mode: bool) -> "Dialect | None":
+        """Without each optional parameter, then without all; then the same in the next mode."""
+        singly = [(word,) for word in self.optional]
+        omissions = list(dict.fromkeys([(), *singly, self.optional]))
+        untried = omissions[omissions.index(self.left_out) + 1 :]
+        if untried and not isinstance(error, ModeRejectedError):
+            return replace(self, left_out=untried[0])
         if may_change_mode and self.mode != MODES[-1]:
-            return replace(self, mode=MODES[MODES.index(self.mode) + 1])
+            return replace(self, mode=MODES[MODES.index(self.mode) + 1], left_out=())
         return None

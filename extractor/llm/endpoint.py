@@ -1,9 +1,11 @@
 """Where requests go: the address, key, price and slots, and what the server is known to accept."""
 
+import json
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import Any
 from urllib.parse import urlsplit
 
 from extractor.errors import ExtractorError
@@ -16,6 +18,7 @@ from extractor.schema.tree import Schema
 
 OPENAI_URL = "https://api.openai.com/v1"
 MODES = ("schema", "tools", "json", "text")
+LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 DEFAULT_SLOTS = 16
 
 Say = Callable[[str], None]
@@ -32,6 +35,8 @@ class Endpoint:
     mode: str | None = None  # one of MODES, if the user chose
     rpm: float | None = None
     patience: float = 300  # seconds for which it may stay down
+    params: dict[str, Any] = field(default_factory=dict, hash=False)  # the user's, for each request
+    given_price: Price | None = None
 
     is_dialect_known: bool = False
     has_fixed_context: bool = False  # so a cut-off answer cannot be given more tokens
@@ -44,10 +49,11 @@ class Endpoint:
 
     def identity(self) -> list[str]:
         """Its part of the cache key."""
-        return [self.model, self.url]
+        params = [json.dumps(self.params, sort_keys=True)] if self.params else []
+        return [self.model, self.url, *params]
 
     def price(self, batch: bool = False) -> Price | None:
-        return listed_price(self.model, batch)
+        return self.given_price or listed_price(self.model, self.url, batch)
 
     def form(self, schema: Schema) -> Form:
         return Form(schema.model)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from extractor.llm.prices import Price
+
 
 @dataclass
 class Submission:
@@ -13,14 +15,16 @@ class Submission:
     papers: dict[str, tuple[str, str]]  # cache key: the abstract's digest, and the paper's id
     batch_id: str | None = None
     job: str | None = None  # its digest
+    given_price: Price | None = None
+    created_at: float = 0  # when we last asked for its batch to be made
+    failed_batches: list[str] = field(default_factory=list)  # that could not find the file
 
 
 @dataclass
 class Ledger:
-    """The batches that have not been collected, and what their server was found to refuse."""
+    """The batches that have not been collected."""
 
     submissions: list[Submission] = field(default_factory=list)
-    refusals: dict[str, list[str]] = field(default_factory=dict)  # by model
 
     def awaited(self) -> set[str]:
         return {key for submission in self.submissions for key in submission.papers}

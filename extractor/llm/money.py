@@ -1,6 +1,7 @@
 """Counting what was spent, and estimating what will be."""
 
 import json
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,19 +29,25 @@ class Spend:
 
 
 def usage_in(reply: Any, guess: Usage) -> Usage:
-    """What a reply says that it used; `guess` for what it leaves out."""
+    """The most that a reply admits to; `guess` for what it leaves out or calls zero."""
 
-    def count(holder: Any, name: str, otherwise: int) -> int:
-        value = holder.get(name) if isinstance(holder, dict) else None
-        return value if isinstance(value, int) and value >= 0 else otherwise
+    def count(*path: str) -> int:
+        value = reply
+        for key in ("usage", *path):
+            value = value.get(key) if isinstance(value, dict) else None
+        return int(value) if isinstance(value, int | float) and 0 < value < math.inf else 0
 
-    usage = reply.get("usage") if isinstance(reply, dict) else None
-    details = usage.get("prompt_tokens_details") if isinstance(usage, dict) else None
+    prompt, completion = count("prompt_tokens"), count("completion_tokens")
+    # Some count thinking only in the total. All that is unexplained goes in at the dearer rate.
+    rest_of_the_total = count("total_tokens") - prompt
+    thinking = count("completion_tokens_details", "reasoning_tokens")
+    if thinking > completion:  # so it is not part of it
+        completion += thinking
     return Usage(
-        count(usage, "prompt_tokens", guess.input),
-        count(usage, "completion_tokens", guess.output),
-        count(details, "cached_tokens", 0),
-        count(details, "cache_write_tokens", 0),
+        prompt or guess.input,
+        max(completion, rest_of_the_total) or guess.output,
+        count("prompt_tokens_details", "cached_tokens"),
+        count("prompt_tokens_details", "cache_write_tokens"),
     )
 
 

@@ -19,11 +19,11 @@ def answer_text(choice: dict[str, Any]) -> str:
     """The JSON in a choice; all of its text where there is none, for validation to reject."""
     message = choice.get("message")
     message = message if isinstance(message, dict) else {}
-    finish = choice.get("finish_reason")
+    finish = str(choice.get("finish_reason"))
     if message.get("refusal"):
-        raise PaperError(f"the model refused: {str(message['refusal'])[:200]}")
-    if finish == "content_filter":
-        raise PaperError("stopped by the content filter")
+        raise PaperError(f"the model refused: {message['refusal']}")
+    if finish.startswith("content_filter"):  # Gemini adds why
+        raise PaperError(f"stopped by the content filter{finish.removeprefix('content_filter')}")
     if finish == "length":
         raise CutOffError("the answer was cut off")
     calls = message.get("tool_calls")

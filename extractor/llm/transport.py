@@ -5,8 +5,10 @@ import random
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import aiohttp
 import anyio
 import httpx2
 import openai
@@ -14,18 +16,22 @@ import tenacity
 from pydantic_core import to_json
 
 from extractor.llm.budget import Budget
+from extractor.llm.crowd import Crowd
 from extractor.llm.endpoint import Endpoint
 from extractor.llm.faults import (
+    ContextFullError,
+    CrowdedError,
+    CutOffError,
     FatalError,
+    LostReplyError,
     PaperError,
     TransientError,
-    classify,
-    retry_after,
-    without_key,
+    fit_to_show,
 )
 from extractor.llm.money import CHARACTERS_A_TOKEN, usage_in
-from extractor.llm.pace import Pace
-from extractor.llm.prices import Usage
+from extractor.llm.pace import Pace, Turn
+from extractor.llm.prices import Usage, most_tokens
+from extractor.llm.refusals import TOO_LONG, classify, retry_after
 
 T = TypeVar("T")
 
@@ -33,6 +39,7 @@ MOST_TRIES_WHILE_OTHERS_SUCCEED = 14
 TRIES_TO_REACH_A_NEW_SERVER = 5
 TRIES_AT_OUR_OWN_SERVER = 2
 TRIES_BEFORE_STRUGGLING = 3
+TRIES_ALONE_IN_A_FULL_CONTEXT = 3  # another program may be what fills it
 SHORTEST_PROMPT_THAT_SERVERS_CUT = 2000  # tokens
 # All in seconds.
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 20.0
@@ -66,6 +73,7 @@ class Transport:
         self.endpoint, self.client = endpoint, client
         self.price = endpoint.price()
         self.pace = Pace(endpoint.rpm)
+        self.crowd = Crowd()
         self.budget = budget
         self.last_success = 0.0
         self.has_answered = False
@@ -79,9 +87,12 @@ class Transport:
             stop=self._should_stop,
             retry_error_callback=self._give_up,
         )
-        return await retrying(self._translated, request)
+        result: T = await retrying(self.once, request)
+        self.last_success = time.monotonic()
+        return result
 
-    async def _translated(self, request: Callable[[], Awaitable[T]]) -> T:
+    async def once(self, request: Callable[[], Awaitable[T]]) -> T:
+        """With the client's errors turned into our faults."""
         try:
             result = await request()
         except openai.APIStatusError as error:
@@ -90,30 +101,36 @@ class Transport:
                 error.status_code, error.body, error.response.headers, self.endpoint
             ) from None
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            cause = without_key(str(error.__cause__ or "") or str(error), self.endpoint)
-            raise TransientError(cause) from None
-        self.has_answered, self.last_success = True, time.monotonic()
+            cause = fit_to_show(str(error.__cause__ or "") or str(error), self.endpoint.key)
+            raise (TransientError if _was_never_sent(error) else LostReplyError)(cause) from None
+        self.has_answered = True
         return result
 
     def _should_stop(self, state: tenacity.RetryCallState) -> bool:
-        tries = state.attempt_number
+        tries, fault = state.attempt_number, _fault(state)
+        if isinstance(fault, CrowdedError) and not fault.was_alone:
+            return False  # fewer go each time, down to one
+        if isinstance(fault, ContextFullError):
+            return tries >= TRIES_ALONE_IN_A_FULL_CONTEXT
         if tries >= TRIES_BEFORE_STRUGGLING:
             self.is_struggling.set()
         if self.endpoint.advice_when_gone:
-            return _fault(state).status is None or tries >= TRIES_AT_OUR_OWN_SERVER
+            return fault.status is None or tries >= TRIES_AT_OUR_OWN_SERVER
         if not self.has_answered and tries >= TRIES_TO_REACH_A_NEW_SERVER:
             return True
         silence = time.monotonic() - max(self.last_success, state.start_time)
-        if silence + (_fault(state).wait or 0) > self.endpoint.patience:
+        if silence + (fault.wait or 0) > self.endpoint.patience:
             return True
         others_succeed = (
             self.last_success > state.start_time and silence < LONGEST_SILENCE_OF_A_LIVE_SERVER
         )
-        is_limited = _fault(state).status == 429
+        is_limited = fault.status == 429
         return others_succeed and not is_limited and tries >= MOST_TRIES_WHILE_OTHERS_SUCCEED
 
     def _give_up(self, state: tenacity.RetryCallState) -> None:
         fault = _fault(state)
+        if isinstance(fault, ContextFullError):
+            raise PaperError(TOO_LONG.message.format(said=fault))
         advice = self.endpoint.advice_when_gone
         if advice and fault.status is None:
             raise FatalError(advice)
@@ -139,43 +156,63 @@ class Transport:
     async def _attempt(
         self, body: dict[str, Any], token_limit: int, charge: Callable[[Usage], float]
     ) -> dict[str, Any]:
-        cost = reserved = 0.0
-        if self.budget and self.price:
-            reserved = await self.budget.reserve(self.price.most(body, token_limit))
-        try:
+        # Encoded here, as the client's own way takes a fifth of a request's time.
+        request = to_json(body)
+        async with self.crowd.joined(), self._paying(request, token_limit) as bill:
             turn = await self.pace.turn()
-            try:
-                # Encoded here, as the client's own way takes a fifth of a request's time.
-                response = await self.client.post(
-                    "/chat/completions", content=to_json(body), cast_to=httpx2.Response
-                )
-            except openai.RateLimitError as error:
-                self.pace.on_refused(turn, retry_after(error.response.headers))
-                raise
-            except openai.APIConnectionError as error:
-                if not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-                    cost = reserved  # the reply is lost, but it may have been billed
-                raise
-            self.has_answered = True
+            response = await self.once(lambda: self._post(request, turn))
             reply = _parsed(response)
             choice = first_choice(reply)
-            size = sum(len(str(message["content"])) for message in body["messages"])
-            guess = Usage(size // CHARACTERS_A_TOKEN, len(response.content) // CHARACTERS_A_TOKEN)
+            guess = Usage(most_tokens(request), most_tokens(response.content))
             usage = usage_in(reply, guess if choice else Usage(0, 0))
-            cost = charge(usage)
+            bill.cost = charge(usage)
             if not choice:
                 raise classify(200, reply, response.headers, self.endpoint)
-            self.pace.on_accepted(turn, response.headers, usage.input + token_limit)
-            if choice.get("finish_reason") == "error":
-                raise TransientError("the provider failed midway", 200)
-            if SHORTEST_PROMPT_THAT_SERVERS_CUT <= usage.input < guess.input / 2:
-                raise PaperError(
-                    "the server read only part of the abstract; raise its context size"
-                )
-            return choice
+        self.pace.on_accepted(turn, response.headers, usage.input + token_limit)
+        if choice.get("finish_reason") == "error":
+            raise TransientError("the provider failed midway", 200)
+        sent = sum(len(str(message["content"])) for message in body["messages"])
+        if SHORTEST_PROMPT_THAT_SERVERS_CUT <= usage.input < sent / CHARACTERS_A_TOKEN / 2:
+            raise PaperError("the server read only part of the abstract; raise its context size")
+        return choice
+
+    async def _post(self, request: bytes, turn: Turn) -> httpx2.Response:
+        try:
+            return await self.client.post(
+                "/chat/completions", content=request, cast_to=httpx2.Response
+            )
+        except openai.RateLimitError as error:
+            self.pace.on_refused(turn, retry_after(error.response.headers))
+            raise
+
+    @asynccontextmanager
+    async def _paying(self, request: bytes, token_limit: int) -> AsyncIterator["_Bill"]:
+        bill = _Bill()
+        if not (self.budget and self.price):
+            yield bill
+            return
+        reserved = await self.budget.reserve(self.price.most(request, token_limit))
+        try:
+            yield bill
+        except (LostReplyError, CutOffError):  # the work was done, but no usage came
+            bill.cost = bill.cost or reserved
+            raise
         finally:
-            if self.budget and self.price:
-                self.budget.settle(reserved, cost)
+            self.budget.settle(reserved, bill.cost)
+
+
+@dataclass
+class _Bill:
+    cost: float = 0.0
+
+
+def _was_never_sent(error: BaseException | None) -> bool:
+    """By aiohttp's own error, as the client calls a dropped connection a timeout in connecting."""
+    while error:
+        if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+            return True
+        error = error.__cause__
+    return False
 
 
 def first_choice(reply: Any) -> dict[str, Any] | None:
@@ -188,7 +225,7 @@ def _parsed(response: httpx2.Response) -> Any:
     try:
         return response.json()
     except ValueError:
-        return "the reply is not JSON"
+        raise LostReplyError("the reply is not JSON", 200) from None
 
 
 def _fault(state: tenacity.RetryCallState) -> TransientError:

@@ -1,5 +1,6 @@
 """Getting answers into the cache: confirming the cost, choosing the engine, and counting."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from extractor.llm.engines.batch import BatchEngine
 
 ASK_ABOVE_USD = 5
+PATIENCE_FOR_A_GLANCE = 10  # seconds, for batches that we do not wait for
 
 
 @dataclass
@@ -41,11 +43,12 @@ class Asking:
         for job, _ in work:
             job.endpoint.require_key()
         for job, questions in work:
-            if self.options.batch and job.endpoint.may_take_batches:
-                self._batches(self.on_progress).submit(job, questions)
-                continue
-            with self._delivering(len(questions), self.on_progress) as deliver:
-                engine_named(self.options.engine)(job, questions, deliver, self.listener)
+            is_batch = self.options.batch and job.endpoint.may_take_batches
+            with self._delivering(1 if is_batch else len(questions), self.on_progress) as deliver:
+                if is_batch:
+                    self._batches(self.on_progress).submit(job, questions, deliver)
+                else:
+                    engine_named(self.options.engine)(job, questions, deliver, self.listener)
 
     def collect_batches(self, job: Job, wait: bool) -> None:
         ledger = self.contents.ledger
@@ -55,7 +58,14 @@ class Asking:
             self.listener.say("Waiting for the batches. Ctrl-C is safe: a later run collects them.")
         with self._delivering(len(ledger.awaited())) as deliver:
             for entry in list(ledger.submissions):
-                self._batches().collect(self._as_submitted(job, entry), entry, deliver, wait)
+                try:
+                    submitted = self._as_submitted(job, entry, wait)
+                    self._batches().collect(submitted, entry, deliver, wait)
+                except ExtractorError as error:  # which must not hold up the other papers
+                    self.listener.warn(
+                        f"{entry.batch_id or 'A batch'} was not collected: {error} Its papers wait "
+                        "for a later run; to give it up, delete the workspace's batches.json."
+                    )
 
     def _batches(self, on_save: Callable[[], None] = lambda: None) -> "BatchEngine":
         from extractor.llm.engines.batch import BatchEngine
@@ -66,12 +76,17 @@ class Asking:
 
         return BatchEngine(self.contents.ledger, save, self.listener)
 
-    def _as_submitted(self, job: Job, entry: Submission) -> Job:
+    def _as_submitted(self, job: Job, entry: Submission, wait: bool) -> Job:
         """A batch is read under the settings that it was sent with, whatever they are now."""
         if entry.schema != job.schema.definition():
             job = replace(job, schema=schema_from_definition(entry.schema))
-        url, patience = entry.base_url, self.options.patience
-        endpoint = Endpoint(model=entry.model, url=url, key=api_key(url), patience=patience)
+        endpoint = Endpoint(
+            model=entry.model,
+            url=entry.base_url,
+            key=api_key(entry.base_url),
+            given_price=entry.given_price,
+            patience=min(self.options.patience, math.inf if wait else PATIENCE_FOR_A_GLANCE),
+        )
         endpoint.require_key()
         return replace(job, endpoint=endpoint)
 

@@ -48,14 +48,16 @@ def check_options(options: Options) -> None:
             raise ExtractorError('Ray is not installed. In the checkout: pip install ".[ray]"')
 
 
-def chosen_model(options: Options, remembered: Settings) -> tuple[str, str | None]:
-    model = options.model or remembered.model or os.environ.get("EXTRACTOR_MODEL")
+def chosen_model(
+    options: Options, earlier_model: str | None, earlier_url: str | None
+) -> tuple[str, str | None]:
+    model = options.model or earlier_model or os.environ.get("EXTRACTOR_MODEL")
     model = model or (DEFAULT_HOSTED_MODEL if os.environ.get("OPENAI_API_KEY") else "local")
     if is_local(model):
         if options.base_url:
             raise ExtractorError("With --base-url, name the server's model: --model NAME.")
         return with_absolute_path(model), None
-    url = options.base_url or remembered.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
+    url = options.base_url or earlier_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

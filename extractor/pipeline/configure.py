@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from extractor.errors import ExtractorError
 from extractor.files.shipped import shipped_prompt
 from extractor.llm.budget import Budget
 from extractor.llm.endpoint import OPENAI_URL, Embedded, Endpoint
 from extractor.llm.job import Job
-from extractor.local.models import is_local, local_model
+from extractor.llm.prices import Price
+from extractor.local.models import local_model
 from extractor.options import Options
 from extractor.pipeline.choices import (
     DEFAULT_HOSTED_MODEL,
     api_key,
     check_options,
-    chosen_model,
     chosen_prompt,
     chosen_schema,
 )
+from extractor.pipeline.server_choice import DEFAULT, Server, chosen_server, names_a_server
 from extractor.schema.added import schema_for, with_added
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import PAPER, Schema
@@ -37,12 +37,9 @@ def configure(options: Options, remembered: Settings, submitted: Sequence[Schema
     """The main job, then one for each added column. `submitted` is what batches are out for."""
     check_options(options)
     budget = _budget(options)
-    model, base_url = chosen_model(options, remembered)
+    server = chosen_server(options, Server.of(remembered))
     schema, columns, schema_file = chosen_schema(options, remembered)
     own_prompt, prompt_file = chosen_prompt(options, remembered)
-    is_same_server = (model, base_url) == (remembered.model, remembered.base_url)
-    mode = options.mode or (remembered.mode if is_same_server else None)
-    server = _Server(model, base_url, None if mode == "auto" or not base_url else mode)
 
     main = _job(server, schema, own_prompt, options, budget)
     settings = replace(
@@ -62,7 +59,7 @@ def configure(options: Options, remembered: Settings, submitted: Sequence[Schema
 
     wholes = []
     from_the_file = {c.name: c.definition for c in columns if c.is_from_the_file}
-    if from_the_file and base_url:  # an embedded model's answers are free
+    if from_the_file and server.base_url:  # an embedded model's answers are free
         schemas = [*submitted, with_added(schema, from_the_file)]
         if remembered.schema and remembered.prompt == own_prompt:
             schemas.insert(0, remembered.main_schema())
@@ -73,23 +70,15 @@ def configure(options: Options, remembered: Settings, submitted: Sequence[Schema
 def configure_column(column: AddedColumn, options: Options, remembered: Settings) -> Plan:
     """For that column alone. A model in `options` becomes its own."""
     check_options(options)
-    if options.model == "default":
-        column = replace(column, model=None, base_url=None, mode=None)
-    elif options.model or options.base_url or options.mode:
-        earlier = replace(remembered, model=column.model or remembered.model)
-        earlier = replace(earlier, base_url=column.base_url or remembered.base_url)
-        model, base_url = chosen_model(options, earlier)
-        mode = None if options.mode == "auto" else options.mode
-        column = replace(column, model=model, base_url=base_url, mode=mode)
+    if options.model == DEFAULT:
+        column = replace(column, **Server()._asdict())
+    elif names_a_server(options):
+        earlier = Server.of(column if column.model else remembered)
+        earlier = earlier._replace(base_url=earlier.base_url or remembered.base_url)
+        column = replace(column, **chosen_server(options, earlier)._asdict())
     job = _column_job(column, remembered, options, _budget(options))
     settings = remembered.with_column(replace(column, digest=job.digest))
     return _checked(Plan([job], _succeeding(remembered, settings)), options)
-
-
-class _Server(NamedTuple):
-    model: str
-    base_url: str | None  # None for an embedded model
-    mode: str | None
 
 
 def _budget(options: Options) -> Budget | None:
@@ -112,44 +101,41 @@ def _checked(plan: Plan, options: Options) -> Plan:
 def _column_job(
     column: AddedColumn, settings: Settings, options: Options, budget: Budget | None
 ) -> Job:
-    if column.model:
-        server = _Server(column.model, column.base_url, column.mode)
-    else:
-        model = settings.model or "local"
-        knows_only_the_built_in_fields = is_local(model) and model.endswith(".npz")
-        model = "local" if knows_only_the_built_in_fields else model
-        server = _Server(model, settings.base_url, settings.mode)
+    server = Server.of(column if column.model else settings)
+    knows_only_the_built_in_fields = not server.base_url and str(server.model).endswith(".npz")
+    if knows_only_the_built_in_fields and not column.model:
+        server = Server("local")
     own_prompt = settings.prompt if column.is_from_the_file else None
     return _job(server, schema_for(column.name, column.definition), own_prompt, options, budget)
 
 
 def _job(
-    server: _Server, schema: Schema, own_prompt: str | None, options: Options, budget: Budget | None
+    server: Server, schema: Schema, own_prompt: str | None, options: Options, budget: Budget | None
 ) -> Job:
-    prompt = system_prompt(schema, own_prompt)
+    prompt, model = system_prompt(schema, own_prompt), server.model or "local"
     if server.base_url:
-        return Job(_hosted(server, options), prompt, schema, budget)
-    weights = local_model(server.model, is_built_in_job=schema is PAPER and not own_prompt)
-    endpoint = Embedded(
-        model=server.model, weights=weights, slots=options.concurrency, rpm=options.rpm
-    )
+        return Job(_hosted(model, server, options), prompt, schema, budget)
+    weights = local_model(model, is_built_in_job=schema is PAPER and not own_prompt)
+    endpoint = Embedded(model=model, weights=weights, slots=options.concurrency, rpm=options.rpm)
     return Job(endpoint, shipped_prompt("tuned") if weights.is_tuned else prompt, schema)
 
 
-def _hosted(server: _Server, options: Options) -> Endpoint:
+def _hosted(model: str, server: Server, options: Options) -> Endpoint:
     url = server.base_url or OPENAI_URL
     endpoint = Endpoint(
-        model=server.model,
+        model=model,
         url=url,
         key=api_key(url),
         slots=options.concurrency,
         mode=server.mode,
         rpm=options.rpm,
         patience=options.patience,
+        params=server.params or {},
+        given_price=Price.for_a_million(*server.price) if server.price else None,
     )
     if options.max_cost is not None and not endpoint.price():
         raise ExtractorError(
-            f"The price of {server.model} is unknown, so --max-cost cannot hold. "
-            "Use --limit instead."
+            f"The price of {model} at {endpoint.host} is unknown, so --max-cost cannot hold. "
+            "Give it with --price IN,OUT (USD for a million tokens), or use --limit."
         )
     return endpoint

@@ -21,9 +21,11 @@ class AddedColumn:
     name: str
     definition: Definition
     header: str | None = None
-    model: str | None = None  # None: the workspace's, with its server and mode
+    model: str | None = None  # None: the workspace's, with the next four
     base_url: str | None = None
     mode: str | None = None
+    price: tuple[float, float] | None = None
+    params: dict[str, Any] | None = None
     digest: str = ""
     is_from_the_file: bool = False  # the schema's, as against `add-column`
     is_removed: bool = False
@@ -36,6 +38,8 @@ class Settings:
     model: str | None = None
     base_url: str | None = None
     mode: str | None = None
+    price: tuple[float, float] | None = None
+    params: dict[str, Any] | None = None
     schema_file: str | None = None
     schema: dict[str, Any] | None = None
     prompt_file: str | None = None

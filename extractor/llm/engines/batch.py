@@ -2,31 +2,33 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Iterator
+import time
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Final
+from typing import Final
 
 import openai
 from openai.types import Batch
-from pydantic import ValidationError
 
 from extractor.errors import ExtractorError
-from extractor.llm.conversation import first_requests, why_invalid
+from extractor.llm.conversation import Asker, first_requests
 from extractor.llm.dialect import Dialect
+from extractor.llm.engines.batch_results import outcome_in
+from extractor.llm.engines.direct import Queue
 from extractor.llm.engines.loop import run_to_its_end
-from extractor.llm.faults import FatalError, PaperError, RejectedError, classify
-from extractor.llm.job import Deliver, Job, Outcome, Question
+from extractor.llm.faults import FatalError, LostReplyError, NotFoundError, PaperError, fit_to_show
+from extractor.llm.job import Deliver, Job, Question
 from extractor.llm.ledger import Ledger, Submission
-from extractor.llm.money import charge, usage_in
-from extractor.llm.prices import Usage
-from extractor.llm.replies import answer_text
-from extractor.llm.transport import Transport, connected, first_choice
+from extractor.llm.refusals import FILE_NOT_READY
+from extractor.llm.transport import Transport, connected
 from extractor.options import Listener
 
 MOST_REQUESTS = 50_000
 MOST_BYTES = 190_000_000
 FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.5, 60
+SECONDS_UNTIL_LISTED = 120  # a batch that has not shown up by then was never made
+MOST_BATCHES_FOR_A_FILE = 4
 _PATH: Final = "/v1/chat/completions"
 ENDED = ("completed", "failed", "expired", "cancelled")
 
@@ -37,8 +39,8 @@ class BatchEngine:
     save: Callable[[Ledger], None]
     listener: Listener
 
-    def submit(self, job: Job, questions: list[Question]) -> None:
-        self._run(job, lambda batches: batches.submit(questions))
+    def submit(self, job: Job, questions: list[Question], deliver: Deliver) -> None:
+        self._run(job, lambda batches: batches.submit(questions, deliver))
 
     def collect(self, job: Job, entry: Submission, deliver: Deliver, wait: bool) -> None:
         self._run(job, lambda batches: batches.collect(entry, deliver, wait))
@@ -62,34 +64,27 @@ class _Batches:
     save: Callable[[Ledger], None]
     say: Callable[[str], None]
 
-    async def submit(self, questions: list[Question]) -> None:
-        client = self.transport.client
-        for content, part in self._files(questions):
-            upload = partial(client.files.create, file=("papers.jsonl", content), purpose="batch")
-            file = await self.transport.persist(upload)
-            entry = Submission(
-                file_id=file.id,
-                model=self.job.endpoint.model,
-                base_url=self.job.endpoint.url,
-                schema=self.job.schema.definition(),
-                papers={question.key: (question.text_digest, question.paper) for question in part},
-                job=self.job.digest,
-            )
-            self.ledger.submissions.append(entry)
-            self.save(self.ledger)
-            entry.batch_id = (await self._create_once(entry)).id
-            self.save(self.ledger)
-            self.say(f"Submitted {len(part):,} papers as {entry.batch_id}.")
+    async def submit(self, questions: list[Question], deliver: Deliver) -> None:
+        # A batch would take a day to say that the server refuses our form of request.
+        queue, asker = Queue(questions, deliver), Asker(self.job, self.transport)
+        await queue.find_dialect(asker)
+        try:
+            for content, part in self._files(queue.questions, asker.dialect):
+                await self._submit_file(content, part)
+        except NotFoundError:
+            url = self.job.endpoint.url
+            raise ExtractorError(f"{url} has no Batch API. Run without --batch.") from None
 
-    def _files(self, questions: list[Question]) -> Iterator[tuple[bytes, list[Question]]]:
-        dialect, price = self._dialect(), self.job.endpoint.price(batch=True)
-        budget = self.job.budget
+    def _files(
+        self, questions: Iterable[Question], dialect: Dialect
+    ) -> Iterator[tuple[bytes, list[Question]]]:
+        budget, price = self.job.budget, self.job.endpoint.price(batch=True)
         content, part = bytearray(), list[Question]()
         for question, body in first_requests(self.job, dialect, questions):
-            if budget and price and not budget.commit(price.most(body, dialect.token_limit)):
-                break
             entry = {"custom_id": question.key, "method": "POST", "url": _PATH, "body": body}
             line = json.dumps(entry).encode() + b"\n"
+            if budget and price and not budget.commit(price.most(line, dialect.token_limit)):
+                break
             if part and (len(part) == MOST_REQUESTS or len(content) + len(line) > MOST_BYTES):
                 yield bytes(content), part
                 content, part = bytearray(), []
@@ -98,73 +93,115 @@ class _Batches:
         if part:
             yield bytes(content), part
 
-    def _dialect(self) -> Dialect:
-        dialect = Dialect.first_guess(self.job.endpoint)
-        for refusal in self.ledger.refusals.get(self.job.endpoint.model, []):
-            dialect = dialect.after(RejectedError(refusal), may_change_mode=False) or dialect
-        return dialect
+    async def _submit_file(self, content: bytes, part: list[Question]) -> None:
+        upload = self.transport.client.files.create
+        file = await self.transport.persist(
+            partial(upload, file=("papers.jsonl", content), purpose="batch")
+        )
+        entry = Submission(
+            file_id=file.id,
+            model=self.job.endpoint.model,
+            base_url=self.job.endpoint.url,
+            schema=self.job.schema.definition(),
+            papers={question.key: (question.text_digest, question.paper) for question in part},
+            job=self.job.digest,
+            given_price=self.job.endpoint.given_price,
+        )
+        self.ledger.submissions.append(entry)
+        await self._create_once(entry)
+        self.say(f"Submitted {len(part):,} papers as {entry.batch_id}.")
 
-    async def _create_once(self, entry: Submission) -> Batch:
-        tried = False
+    async def _create_once(self, entry: Submission) -> None:
+        may_exist = False
 
         async def create() -> Batch:
-            nonlocal tried
-            # The last try may have worked although its reply was lost.
-            if tried and (batch := await self._find(entry)):
+            nonlocal may_exist
+            if entry.created_at and (batch := await self._find(entry, patiently=may_exist)):
                 return batch
-            tried = True
-            return await self.transport.client.batches.create(
-                input_file_id=entry.file_id, endpoint=_PATH, completion_window="24h"
+            entry.batch_id, entry.created_at, may_exist = None, time.time(), False
+            self.save(self.ledger)
+            request = partial(
+                self.transport.client.batches.create,
+                input_file_id=entry.file_id,
+                endpoint=_PATH,
+                completion_window="24h",
             )
+            try:
+                return await self.transport.once(request)
+            except LostReplyError:
+                may_exist = True
+                raise
+            except (FatalError, PaperError):  # refused outright, so there is nothing to wait for
+                self._strike_off(entry)
+                raise
 
-        return await self.transport.persist(create)
+        entry.batch_id = (await self.transport.persist(create)).id
+        self.save(self.ledger)
 
-    async def _find(self, entry: Submission) -> Batch | None:
-        async for batch in self.transport.client.batches.list(limit=100):
-            if batch.input_file_id == entry.file_id:
-                return batch
+    async def _find(self, entry: Submission, patiently: bool) -> Batch | None:
+        """The batch that was made of this file, although we never heard so."""
+        for pause in _pauses():
+            is_last_look = not (patiently and _may_yet_be_listed(entry))
+            try:
+                async for batch in self.transport.client.batches.list(limit=100):
+                    is_for_the_file = batch.input_file_id == entry.file_id
+                    if is_for_the_file and batch.id not in entry.failed_batches:
+                        return batch
+            except openai.NotFoundError:  # a server without batches
+                break
+            if is_last_look:
+                break
+            await asyncio.sleep(pause)
         return None
 
-    async def _look_up(self, entry: Submission) -> Batch | None:
+    async def _look_up(self, entry: Submission, wait: bool) -> Batch | None:
         if not entry.batch_id:  # killed around submission: it happened, or it did not
-            return await self._find(entry)
+            return await self._find(entry, patiently=wait)
         try:
             return await self.transport.client.batches.retrieve(entry.batch_id)
         except openai.NotFoundError:
-            raise FatalError(
-                f"{self.job.endpoint.host} does not know {entry.batch_id}. Use the key that "
-                "submitted it, or delete the workspace's batches.json to give it up."
-            ) from None
+            host = self.job.endpoint.host
+            raise FatalError(f"{host} does not know it. Use the key that submitted it.") from None
 
     async def collect(self, entry: Submission, deliver: Deliver, wait: bool) -> None:
-        pause = FIRST_POLL_SECONDS
-        while batch := await self.transport.persist(lambda: self._look_up(entry)):
+        for pause in _pauses():
+            batch = await self.transport.persist(partial(self._look_up, entry, wait))
+            if not batch and not wait and _may_yet_be_listed(entry):
+                self.say("A batch may have been made as a run was killed; run again in 2 minutes.")
+                return
+            if not batch:
+                break
             entry.batch_id = batch.id
-            if batch.status in ENDED:
+            if _missed_its_file(batch) and len(entry.failed_batches) + 1 < MOST_BATCHES_FOR_A_FILE:
+                entry.failed_batches.append(batch.id)
+                await asyncio.sleep(pause)
+                await self._create_once(entry)
+            elif batch.status in ENDED:
                 await self._read_results(entry, batch, deliver)
                 break
-            if not wait:
+            elif wait:
+                await asyncio.sleep(pause)
+            else:
                 self.say(f"{batch.id} is {batch.status}; a later run or refresh collects it.")
                 return
-            await asyncio.sleep(pause)
-            pause = min(1.5 * pause, LONGEST_POLL_SECONDS)
+        self._strike_off(entry)
+
+    def _strike_off(self, entry: Submission) -> None:
         self.ledger.submissions.remove(entry)
         self.save(self.ledger)
 
     async def _read_results(self, entry: Submission, batch: Batch, deliver: Deliver) -> None:
         if batch.status != "completed":
-            errors = (batch.errors.data if batch.errors else None) or []
-            cause = f" ({errors[0].message})" if errors else ""
-            self.say(f"{batch.id} {batch.status}{cause}; its unanswered papers are pending again.")
+            cause = fit_to_show(_cause_of_failure(batch), self.job.endpoint.key)
+            ending = f"{batch.status} ({cause})" if cause else batch.status
+            self.say(f"{batch.id} {ending}; its unanswered papers are pending again.")
         for file_id in filter(None, (batch.output_file_id, batch.error_file_id)):
             content = await self.transport.persist(partial(self._download, file_id))
-            for line in filter(bytes.strip, content.split(b"\n")):
-                result = json.loads(line)
-                if (key := result.get("custom_id")) in entry.papers:
-                    text, paper = entry.papers[key]
-                    outcome = Outcome(key, text, paper, entry.model, batch=batch.id, job=entry.job)
-                    self._read_line(result, outcome)
+            for number, line in enumerate(content.split(b"\n"), start=1):
+                if outcome := outcome_in(line, self.job, entry):
                     deliver(outcome)
+                elif line.strip():
+                    self.say(f"{file_id}, line {number}, cannot be read; its paper is pending.")
 
     async def _download(self, file_id: str) -> bytes:
         try:
@@ -173,21 +210,23 @@ class _Batches:
             self.say(f"{file_id} is gone, as results are after 30 days; its papers are pending.")
             return b""
 
-    def _read_line(self, result: dict[str, Any], outcome: Outcome) -> None:
-        response = result.get("response") or {}
-        reply = response.get("body") or result.get("error")
-        charge(outcome, usage_in(reply, Usage(0, 0)), self.job.endpoint.price(batch=True))
-        choice = first_choice(reply)
-        if not choice:
-            error = classify(response.get("status_code", 500), reply, {}, self.job.endpoint)
-            outcome.error = str(error) if response else f"not run: {(reply or {}).get('code')}"
-            if type(error) is RejectedError and self._dialect().after(error, False):
-                self.ledger.refusals.setdefault(self.job.endpoint.model, []).append(str(error))
-            return
-        try:
-            answer = self.job.endpoint.form(self.job.schema).read(answer_text(choice))
-            outcome.status, outcome.answer = "ok", answer.model_dump(mode="json")
-        except ValidationError as error:
-            outcome.status, outcome.error = "failed", f"no valid answer ({why_invalid(error)})"
-        except PaperError as error:
-            outcome.status, outcome.error = "failed", str(error)
+
+def _pauses() -> Iterator[float]:
+    pause = FIRST_POLL_SECONDS
+    while True:
+        yield pause
+        pause = min(1.5 * pause, LONGEST_POLL_SECONDS)
+
+
+def _may_yet_be_listed(entry: Submission) -> bool:
+    return abs(time.time() - entry.created_at) < SECONDS_UNTIL_LISTED
+
+
+def _cause_of_failure(batch: Batch) -> str:
+    errors = (batch.errors.data if batch.errors else None) or []
+    return (errors[0].message or "") if errors else ""
+
+
+def _missed_its_file(batch: Batch) -> bool:
+    """It ran nothing, as it started before the upload had reached all of OpenAI's servers."""
+    return batch.status == "failed" and FILE_NOT_READY in _cause_of_failure(batch).lower()

@@ -41,8 +41,12 @@ def _connected() -> Iterator[Any]:
     own: dict[str, Any] = {} if address else {"include_dashboard": False}
     try:
         ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **own)
-    except (ConnectionError, ValueError) as error:
-        raise ExtractorError(f"No Ray cluster at RAY_ADDRESS={address} ({error})") from error
+    except (ConnectionError, RuntimeError, ValueError) as error:
+        raise ExtractorError(
+            f"Could not join the Ray cluster at {address or 'this machine'} ({error}). Check "
+            "RAY_ADDRESS, that RAY_AUTH_TOKEN is the cluster's, and that it has the same versions "
+            "of Ray and Python."
+        ) from error
     try:
         yield ray
     finally:

@@ -8,7 +8,7 @@ from extractor.llm.budget import OverBudgetError
 from extractor.llm.conversation import Asker
 from extractor.llm.endpoint import DEFAULT_SLOTS, Endpoint
 from extractor.llm.engines.loop import run_to_its_end
-from extractor.llm.faults import FatalError, PaperError, RejectedError
+from extractor.llm.faults import FatalError, PaperError, RejectedError, fit_to_show
 from extractor.llm.job import Deliver, Job, Outcome, Question
 from extractor.llm.transport import connected
 from extractor.options import Listener
@@ -25,7 +25,7 @@ def ask(job: Job, questions: list[Question], deliver: Deliver, listener: Listene
 async def ask_all(
     job: Job, endpoints: list[Endpoint], questions: Iterable[Question], deliver: Deliver
 ) -> None:
-    queue = _Queue(questions, deliver)
+    queue = Queue(questions, deliver)
     async with AsyncExitStack() as connections:
         askers = [
             Asker(job, await connections.enter_async_context(connected(endpoint, job.budget)))
@@ -37,7 +37,7 @@ async def ask_all(
             raise errors.exceptions[0] from None
 
 
-async def _fill_the_slots(queue: "_Queue", askers: list[Asker], slots: int) -> None:
+async def _fill_the_slots(queue: "Queue", askers: list[Asker], slots: int) -> None:
     async with asyncio.TaskGroup() as group:
         scout = group.create_task(queue.find_dialect(askers[0]))
         # A paper that the server cannot digest must not hold up the others.
@@ -52,7 +52,7 @@ async def _fill_the_slots(queue: "_Queue", askers: list[Asker], slots: int) -> N
             group.create_task(queue.work(asker))
 
 
-class _Queue:
+class Queue:
     def __init__(self, questions: Iterable[Question], deliver: Deliver) -> None:
         self.questions, self.deliver = iter(questions), deliver
         self.rejections = 0
@@ -79,8 +79,8 @@ class _Queue:
         except OverBudgetError:
             self.questions = iter(())
         except PaperError as error:
-            outcome.status, outcome.error = "failed", str(error)
-            self.rejections += type(error) is RejectedError
+            outcome.status, outcome.error = "failed", fit_to_show(str(error), asker.endpoint.key)
+            self.rejections += isinstance(error, RejectedError)
             if self.rejections >= REJECTIONS_BEFORE_STOPPING and not asker.is_proven:
                 raise FatalError(
                     f"The server rejects every request ({error}). Check --model and --mode."
