@@ -23,7 +23,12 @@ check: .venv/test-ready
 
 .venv/run-ready: EXTRAS =
 .venv/test-ready: EXTRAS = [dev,ray]
-.venv/run-ready .venv/test-ready: pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/run-ready .venv/test-ready: pyproject.toml .venv/python-ready
 	$(BIN)/python -m pip install --quiet --editable ".$(EXTRAS)"
-	$(PYTHON) -c "open('$@', 'w').close()"
+	$(BIN)/python -c "open('$@', 'w').close()"
+
+# Cleared, as it may be left from a Python that was too old.
+.venv/python-ready:
+	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Python 3.11 or later is needed. Name yours: make PYTHON=python3.13')"
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/python -c "open('$@', 'w').close()"

@@ -49,6 +49,7 @@ def server():
 def no_backoff(monkeypatch):
     monkeypatch.setattr("extractor.llm.transport.FIRST_BACKOFF", 0.001)
     monkeypatch.setattr("extractor.llm.transport.LONGEST_BACKOFF", 0.01)
+    monkeypatch.setattr("extractor.sources.remote.client.PAUSE_AFTER_A_FAULT", 0.001)
 
 
 class Ran(NamedTuple):

@@ -95,9 +95,10 @@ def test_an_interrupted_merge_is_started_again(monkeypatch):
     assert weights.gguf_file(TUNED, print).read_bytes() == b"whole"
 
 
-def test_a_failed_download_names_the_model(monkeypatch):
+@pytest.mark.parametrize("fault", [OSError, RuntimeError])  # the second is Xet's
+def test_a_failed_download_names_the_model(monkeypatch, fault):
     def unreachable(*_, **__):
-        raise OSError("no route")
+        raise fault("no route")
 
     monkeypatch.setenv("EXTRACTOR_CACHE", "cache")
     monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)

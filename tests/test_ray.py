@@ -81,3 +81,13 @@ def test_ray_serves_an_added_column(cli, server, started, on_ray):
     server.script = lambda body: completion({"rival": "OldNet"})
     cli.ok("add-column", "Rival", "What it beats", *on_ray)
     assert [record["fields"]["rival"] for record in records().values()] == ["OldNet"] * 4
+
+
+@pytest.mark.parametrize("fault", [RuntimeError("Version mismatch"), ConnectionError("no token")])
+def test_a_cluster_that_will_not_have_us(cli, server, monkeypatch, fault):
+    def refuse(*_, **__):
+        raise fault
+
+    monkeypatch.setattr(pytest.importorskip("ray"), "init", refuse)
+    ran = cli("run", papers(1), "--engine", "ray", *server.flags)
+    assert (ran.code, str(fault) in ran.err, "RAY_AUTH_TOKEN" in ran.err) == (2, True, True)

@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from extractor.llm.dialect import Dialect
 from extractor.llm.endpoint import Endpoint
-from tests.helpers import papers, records, statuses
-from tests.scripted import MODEL, asked, completion, error
+from tests.helpers import papers, records, statuses, write, write_rows
+from tests.scripted import MODEL, abstract, asked, completion, error
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 
@@ -122,3 +125,28 @@ def test_a_column_has_parameters_of_its_own(cli, server, started):
 def test_a_parameter_that_cannot_work_is_refused(cli, server, pair):
     ran = cli("run", papers(1), "--param", pair, *server.flags)
     assert (ran.code, "--param" in ran.err, server.requests) == (2, True, [])
+
+
+LLAMA_CPP_AS_IT_STARTS = """
+import os, sys, xllamacpp
+params = xllamacpp.CommonParams()
+params.model.path, params.n_ctx = sys.argv[1], 4096
+params.n_parallel, params.kv_unified = 4, True  # what llama-server makes of no --parallel
+params.hostnames, params.port = ["127.0.0.1"], 0
+params.cpuparams.n_threads = params.cpuparams_batch.n_threads = 1
+server = xllamacpp.Server(params)
+print("\\nready", server.listening_address, flush=True)
+sys.stdin.read()
+os._exit(0)
+"""
+
+
+def test_a_real_llama_cpp_server_whose_slots_share_one_context(cli, tuned_weights):
+    write("s.yaml", "fields:\n  area: {type: choice, options: [nlp, vision]}")
+    write_rows("in.jsonl", ({"abstract": f"{abstract(n)} " * 27} for n in range(5)))
+    command = [sys.executable, "-c", LLAMA_CPP_AS_IT_STARTS, tuned_weights]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with open("log", "wb") as log, subprocess.Popen(command, stderr=log, **pipes) as llama:
+        url = next(line for line in llama.stdout if line.startswith("ready")).split()[1]
+        cli.ok("run", "in.jsonl", "--schema", "s.yaml", "--model", "m", "--base-url", f"{url}/v1")
+    assert b"Context size has been exceeded" in Path("log").read_bytes()

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+import tenacity
 from pydantic import TypeAdapter
 from pydantic_core import from_json
 
@@ -25,6 +26,17 @@ class DamagedError(ExtractorError):
         super().__init__(f"{place} is damaged. Mend it or restore it; nothing was changed.")
 
 
+# On Windows, a virus scanner or a sync program holds a file for a moment after it is written.
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type(PermissionError),
+    wait=tenacity.wait_exponential(0.05),
+    stop=tenacity.stop_after_attempt(6),
+    reraise=True,
+)
+def move_into_place(part: Path, target: Path) -> None:
+    part.replace(target)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Write to the path that this yields; `path` is then swapped for it, if it differs."""
@@ -36,7 +48,7 @@ def replacing(path: Path) -> Iterator[Path]:
         if not (target.exists() and filecmp.cmp(part, target, shallow=False)):
             with part.open("ab") as file:
                 os.fsync(file.fileno())
-            part.replace(target)
+            move_into_place(part, target)
     except OSError as error:
         error.filename, error.filename2 = str(path), None
         raise

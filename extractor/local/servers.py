@@ -18,7 +18,7 @@ from typing import Self
 
 import psutil
 
-from extractor.errors import ExtractorError
+from extractor.local.causes import require_llama_cpp, why_it_ended
 from extractor.local.models import LocalModel
 from extractor.local.weights import gguf_file
 
@@ -66,6 +66,7 @@ class Servers:
     def __init__(
         self, model: LocalModel, papers: int, say: Callable[[str], None], cores: int | None = None
     ) -> None:
+        require_llama_cpp()  # before a long download
         self.weights = gguf_file(model, say)
         self.layout = fitted_layout(model, papers, cores or usable_cores(), free_bytes())
         self.slots = self.layout.slots
@@ -112,8 +113,9 @@ class _Child:
         assert self.process.stdin
         # Through the pipe, as other users can read a command line.
         config = asdict(layout) | {"weights": str(weights), "key": key}
-        self.process.stdin.write(json.dumps(config).encode() + b"\n")
-        self.process.stdin.flush()
+        with suppress(OSError):  # if it has died already, `wait_until_ready` says why
+            self.process.stdin.write(json.dumps(config).encode() + b"\n")
+            self.process.stdin.flush()
 
     def wait_until_ready(self) -> None:
         assert self.process.stdout
@@ -123,12 +125,8 @@ class _Child:
                 self.url, self.uses_gpu = f"{address}/v1", device == "gpu"
                 return
         self.log.seek(0)
-        said = self.log.read().decode("utf-8", "replace").strip().splitlines() or ["no message"]
-        cause = next((line for line in said if "error" in line.lower()), said[-1])
-        raise ExtractorError(
-            f"llama.cpp could not load {self.weights} ({cause[-200:]}). "
-            "If the file is damaged, delete it and run again."
-        )
+        said = self.log.read().decode("utf-8", "replace")
+        raise why_it_ended(self.process.wait(), said, self.weights)
 
     def stop(self) -> None:
         self.process.kill()

@@ -9,6 +9,7 @@ import platformdirs
 from filelock import FileLock
 
 from extractor.errors import ExtractorError
+from extractor.files.stored import move_into_place
 from extractor.local.models import LocalModel
 
 
@@ -30,14 +31,16 @@ def gguf_file(model: LocalModel, say: Callable[[str], None]) -> Path:
             say(f"Fetching {model.repo} from Hugging Face; this happens once.")
             part = target.with_suffix(".part")  # an interrupted one is simply written again
             _build(model, model.repo, part, say)
-            part.replace(target)
+            move_into_place(part, target)
     return target
 
 
 def _build(model: LocalModel, repo: str, part: Path, say: Callable[[str], None]) -> None:
+    # Xet has hosts of its own, which firewalls often block, and gains nothing on one download.
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
     import httpx2
     import huggingface_hub as hub
-    from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError, XetDownloadError
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
@@ -52,10 +55,11 @@ def _build(model: LocalModel, repo: str, part: Path, say: Callable[[str], None])
             return
         config, tokenizer = fetch("config.json"), fetch("tokenizer.json")
         weights = fetch("model.safetensors")
-    except (OSError, httpx2.HTTPError, EntryNotFoundError) as error:
+    except (OSError, RuntimeError, httpx2.HTTPError, EntryNotFoundError, XetDownloadError) as error:
+        cause = str(error).partition("\n")[0][:200] or type(error).__name__
         raise ExtractorError(
-            f"Could not download {repo} ({str(error).splitlines()[0][:200]}). "
-            "Check the name, the connection and the free disk space, then run again."
+            f"Could not download {repo} ({cause}). Check the name, the free disk space, and that "
+            "huggingface.co and *.hf.co can be reached, or name a mirror in HF_ENDPOINT."
         ) from error
     from extractor.local.convert import convert
 

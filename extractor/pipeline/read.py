@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import date
 from itertools import groupby
 from pathlib import Path
 from typing import cast
@@ -9,7 +10,7 @@ from typing import cast
 from extractor.errors import ExtractorError
 from extractor.options import Listener
 from extractor.paper import Paper
-from extractor.sources.common import ARXIV, ROWS, STDIN, Input, Notice
+from extractor.sources.common import ROWS, STDIN, Input, Notice
 from extractor.sources.inputs import Part, parts_of, shown
 from extractor.workspace.folder import Workspace
 from extractor.workspace.library import Library, is_within
@@ -20,7 +21,7 @@ Source = Input | Paper
 
 
 def check_input(given: Input, workspace: Workspace) -> None:
-    if given.source == STDIN or given.source.startswith(ARXIV):
+    if given.source == STDIN or given.is_remote:
         return
     if not Path(given.source).exists():
         raise ExtractorError(f"{shown(given.source)}: no such file or folder.")
@@ -44,6 +45,10 @@ def _source_of_a_row(given: Source) -> str | None:
     return None
 
 
+class CutShort(KeyboardInterrupt):
+    """Ctrl-C in a long read. The library has what came before it, and can be saved."""
+
+
 @dataclass
 class Reading:
     library: Library
@@ -51,6 +56,7 @@ class Reading:
     listener: Listener
     stamps: dict[str, Stamped]  # by source
     problems: list[str] = field(default_factory=list)  # what could not be read
+    finished_queries: list[Input] = field(default_factory=list)
 
     def read(self, sources: Iterable[Source]) -> None:
         for source, group in groupby(sources, key=_source_of_a_row):
@@ -76,8 +82,23 @@ class Reading:
             stamp, known = stamp_of(part.source, given), self.stamps.get(part.source)
             if only_changes and known and known.stamp == stamp:
                 self.library.changes.read += known.papers
+            elif given.is_remote:
+                self._read_query(part, given)
             else:
                 self._read_part(part, stamp)
+
+    def _read_query(self, part: Part, given: Input) -> None:
+        today, problems_before = date.today().isoformat(), len(self.problems)
+        papers = []
+        try:
+            for paper in self._papers_in(part):
+                papers.append(paper)
+        except KeyboardInterrupt:
+            self.library.merge(part.source, papers)
+            raise CutShort from None
+        self.library.merge(part.source, papers)
+        if len(self.problems) == problems_before:
+            self.finished_queries.append(replace(given, read_on=today))
 
     def _read_part(self, part: Part, stamp: str | None) -> None:
         """A file with a problem gets no stamp, so that each refresh names the problem again."""

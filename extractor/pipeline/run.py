@@ -11,7 +11,7 @@ from extractor.options import Listener, Options
 from extractor.pipeline.ask import Asking
 from extractor.pipeline.configure import Plan, configure
 from extractor.pipeline.due import due_work, shared_out
-from extractor.pipeline.read import Reading, Source, check_input, remembering
+from extractor.pipeline.read import CutShort, Reading, Source, check_input, remembering
 from extractor.records.record import Record
 from extractor.schema.from_yaml import schema_from_definition
 from extractor.sources.common import Input
@@ -60,16 +60,13 @@ def run(
         plan = configure(options, contents.settings, submitted)
         announce(plan, listener)
 
-        passed_over = plan.settings.forgotten_files + workspace.written().unchanged_exports()
-        reading = Reading(contents.library, passed_over, listener, workspace.stamps())
-        if sources is None:
-            reading.read_again(plan.settings.inputs)
-        else:
-            reading.read(sources)
-        states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
-        due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
         if contents.settings.digest in ("", plan.settings.digest):
             contents.settings = plan.settings
+        reading = _read(workspace, contents, sources, options, listener)
+        plan = replace(plan, settings=remembering(plan.settings, reading.finished_queries))
+        contents.settings = remembering(contents.settings, reading.finished_queries)
+        states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
+        due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
         if not options.dry_run:
             workspace.save(contents)
             workspace.save_stamps(reading.stamps)
@@ -77,6 +74,27 @@ def run(
     is_reported = workspace.has_tables and not options.dry_run
     pairs = near_misses(contents.library.shown(), set(result.changes.new)) if is_reported else []
     return replace(result, problems=reading.problems + result.problems, near_misses=len(pairs))
+
+
+def _read(
+    workspace: Workspace,
+    contents: Contents,
+    sources: list[Source] | None,
+    options: Options,
+    listener: Listener,
+) -> Reading:
+    passed_over = contents.settings.forgotten_files + workspace.written().unchanged_exports()
+    reading = Reading(contents.library, passed_over, listener, workspace.stamps())
+    try:
+        if sources is None:
+            reading.read_again(contents.settings.inputs)
+        else:
+            reading.read(sources)
+    except CutShort:
+        if not options.dry_run:
+            workspace.save(contents)
+        raise KeyboardInterrupt from None
+    return reading
 
 
 def announce(plan: Plan, listener: Listener) -> None:
@@ -109,7 +127,7 @@ def carry_out(plan: Plan, due: Callable[[], Work], asking: Asking) -> Result:
         if options.batch and options.wait:
             _collect(plan, asking, wait=True)
     except (ExtractorError, StoppedError, KeyboardInterrupt):
-        if contents.settings is not plan.settings:
+        if contents.settings != plan.settings:
             model = contents.settings.model
             listener.say(f"The workspace keeps its earlier settings, with {model}.")
         publish(workspace, contents, listener)

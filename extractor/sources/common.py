@@ -29,6 +29,11 @@ class Input:
     column: str | None = None
     since: str | None = None
     encoding: str | None = None
+    read_on: str | None = None  # for a query: the day when it was last read to its end
+
+    @property
+    def is_remote(self) -> bool:
+        return self.source.startswith(ARXIV)
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,8 @@ def parts_of(given: Input) -> Iterator[Part]:
     if source.startswith(ARXIV):
         from extractor.sources.remote.arxiv import read_arxiv
 
-        yield Part(source, _labelled(read_arxiv(source.removeprefix(ARXIV), given.since), source))
+        found = read_arxiv(source.removeprefix(ARXIV), given.since, given.read_on)
+        yield Part(source, _labelled(found, source))
     elif is_workspace(Path(source)):
         raise ExtractorError(f"{shown(source)} is a workspace, not an input: name it with -w.")
     elif os.path.isdir(source):

@@ -1,120 +1,154 @@
-"""arXiv's search API: within its rate limit, and to the last page."""
+"""arXiv's search API: newest first, and to the last page."""
 
 import io
+import math
 import os
 import re
-import time
-from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from itertools import chain
 
 import httpx2
-import tenacity
 
-from extractor.errors import ExtractorError
 from extractor.paper import Paper, arxiv_id
 from extractor.sources.common import Items, Notice
+from extractor.sources.remote.client import Client, PassingError
 from extractor.sources.xml_records import read_xml
 
-SECONDS_BETWEEN_REQUESTS = 3.0
+CLIENT = Client("arXiv", seconds_between_requests=3)
 PAGE_SIZE = 1000
-MOST_RESULTS_A_QUERY = 30_000
-TRIES = 5
-TIMEOUT_SECONDS, LONGEST_PAUSE_SECONDS = 120, 300
+MOST_RESULTS_A_QUERY = 9000  # the server ends at 10,000, although its manual says 30,000
 FIRST_DAY = datetime(1991, 1, 1, tzinfo=UTC)
+# A paper carries the date of its submission, but can be found only once it is announced.
+LONGEST_WAIT_FOR_ANNOUNCEMENT = timedelta(days=7)
 
-_next_request_at = 0.0
+_TERM = re.compile(r'(?:\w+:\s*)(?:\[[^\]]*\]|\([^()]*\))|(?:\w+:\s*)?"[^"]*"|[()]|[^\s()]+')
+_OPERATORS = ("AND", "OR", "ANDNOT")
+_NOT_INDEXED = {"a", "an", "the", "of", "for", "in", "on", "to", "with", "by"}
 
 
-class _TransientError(ExtractorError):
-    pass
-
-
-class _Page(NamedTuple):
+@dataclass
+class _Page:
     total: int
-    items: list[Paper | Notice]
+    items: list[Paper | Notice]  # without those that an earlier page had
+    last_updated: str  # the day, for its last entry
 
 
-def read_arxiv(query: str, since: str | None) -> Items:
-    """`query` is a search, or ids with commas between."""
+def read_arxiv(query: str, since: str | None, read_on: str | None = None) -> Items:
+    """`query` is a search, or ids with commas between. `read_on` is when it was last read whole."""
     ids = [part.strip() for part in query.split(",")]
-    if not all(map(arxiv_id, ids)):
-        start = datetime.fromisoformat(since).replace(tzinfo=UTC) if since else None
-        yield from _search(query, start, None)
+    if all(map(arxiv_id, ids)):
+        yield from _by_ids(ids)
         return
+    search = _Search(with_every_word(query))
+    start = datetime.fromisoformat(since).replace(tzinfo=UTC) if since else None
+    yield from search.changes(start, read_on) if read_on else search.whole(start)
+
+
+def with_every_word(query: str) -> str:
+    """Between words with no operator, arXiv would understand OR."""
+    terms: list[str] = []
+    for term in _TERM.findall(query):
+        if term.upper() in _OPERATORS:
+            terms.append(term.upper())
+        elif term.lower() not in _NOT_INDEXED:
+            if terms and terms[-1] not in (*_OPERATORS, "(") and term != ")":
+                terms.append("AND")
+            is_bare = term not in "()" and not re.match(r"\w+:", term)
+            terms.append(f"all:{term}" if is_bare else term)
+    return " ".join(terms).replace("( ", "(").replace(" )", ")")
+
+
+def _by_ids(ids: list[str]) -> Items:
     missing = set(map(arxiv_id, ids))
-    for item in _pages({"id_list": ",".join(ids)}):
-        missing.discard(item.arxiv if isinstance(item, Paper) else "")
-        yield item
+    for page in _pages({"id_list": ",".join(ids)}):
+        missing -= {item.arxiv for item in page.items if isinstance(item, Paper)}
+        yield from page.items
     if missing:
         yield Notice(f"arXiv has no paper {', '.join(sorted(missing))}")
 
 
-def _search(query: str, start: datetime | None, end: datetime | None) -> Items:
-    first, last = start or FIRST_DAY, end or datetime.now(UTC) + timedelta(days=1)
-    dated = f"({query}) AND submittedDate:[{first:%Y%m%d%H%M} TO {last:%Y%m%d%H%M}]"
-    # Oldest first, so that a paper that arrives meanwhile does not shift the pages.
-    search = {"search_query": dated if start else query}
-    search |= {"sortBy": "submittedDate", "sortOrder": "ascending"}
-    page = _page(search, 0)
-    if page.total <= MOST_RESULTS_A_QUERY or last - first < timedelta(hours=1):
-        yield from _pages(search, page)
-    else:
-        middle = first + (last - first) / 2
-        yield from _search(query, first, middle)
-        yield from _search(query, middle + timedelta(minutes=1), last)
+@dataclass
+class _Search:
+    query: str
+
+    def whole(self, start: datetime | None, end: datetime | None = None) -> Items:
+        pages = self._sorted_by("submittedDate", start, end)
+        page = next(pages)
+        if page.total > PAGE_SIZE and not end:
+            requests = math.ceil(page.total / PAGE_SIZE)
+            advice = "Ctrl-C keeps the newest, and --since narrows it"
+            yield Notice(f"{page.total:,} match ({requests:,} pages); {advice}", is_problem=False)
+        first, last = start or FIRST_DAY, end or _tomorrow()
+        if page.total <= MOST_RESULTS_A_QUERY or last - first < timedelta(hours=1):
+            yield from (item for each in chain([page], pages) for item in each.items)
+        else:
+            middle = first + (last - first) / 2
+            yield from self.whole(middle + timedelta(minutes=1), last)
+            yield from self.whole(first, middle)
+
+    def changes(self, start: datetime | None, read_on: str) -> Items:
+        """arXiv can sort by the latest update, but not filter by it."""
+        oldest_wanted = date.fromisoformat(read_on) - LONGEST_WAIT_FOR_ANNOUNCEMENT
+        given = set()
+        for page in self._sorted_by("lastUpdatedDate", start, None):
+            given |= {item.id for item in page.items if isinstance(item, Paper)}
+            yield from page.items
+            if page.last_updated and page.last_updated < oldest_wanted.isoformat():
+                return
+            if page.total > len(given) >= MOST_RESULTS_A_QUERY:
+                yield from (i for i in self.whole(start) if getattr(i, "id", None) not in given)
+                return
+
+    def _sorted_by(
+        self, order: str, start: datetime | None, end: datetime | None
+    ) -> Iterator[_Page]:
+        query = self.query
+        if start:
+            span = f"{start:%Y%m%d%H%M} TO {end or _tomorrow():%Y%m%d%H%M}"
+            query = f"({query}) AND submittedDate:[{span}]"
+        return _pages({"search_query": query, "sortBy": order, "sortOrder": "descending"})
 
 
-def _pages(search: dict[str, str], first: _Page | None = None) -> Items:
-    total, items = first or _page(search, 0)
-    received = len(items)
-    yield from items
-    while received < total:
-        items = _page(search, received, total).items
-        received += len(items)  # a page may be short
-        yield from items
+def _tomorrow() -> datetime:
+    return datetime.now(UTC) + timedelta(days=1)
 
 
-@tenacity.retry(
-    retry=tenacity.retry_if_exception_type(_TransientError),
-    stop=tenacity.stop_after_attempt(TRIES),
-    reraise=True,
-)
-def _page(search: dict[str, str], start: int, known: int = 0) -> _Page:
-    feed = _fetch(search | {"start": str(start), "max_results": str(PAGE_SIZE)})
+def _pages(search: dict[str, str]) -> Iterator[_Page]:
+    """A page may be short, and the server rounds `start` to a whole page, so pages can overlap."""
+    address = os.environ.get("EXTRACTOR_ARXIV_URL", "https://export.arxiv.org/api/query")
+    seen: set[str] = set()
+    total = 0
+
+    def read(response: httpx2.Response) -> _Page:
+        page = _read_page(response, seen)
+        expected = total or page.total
+        if not page.items and len(seen) < expected:
+            raise PassingError(f"arXiv sent only {len(seen)} of {expected} papers; try again later")
+        return page
+
+    while True:
+        window = {"start": str(len(seen)), "max_results": str(PAGE_SIZE)}
+        page = CLIENT.get(address, search | window, read)
+        total = total or page.total
+        seen.update(map(_name_of, page.items))
+        yield page
+        if len(seen) >= total:
+            return
+
+
+def _name_of(item: Paper | Notice) -> str:
+    return item.id if isinstance(item, Paper) else item.message
+
+
+def _read_page(response: httpx2.Response, seen: set[str]) -> _Page:
+    if response.status_code not in (200, 400):  # the body of a 400 is a feed that names the mistake
+        raise CLIENT.unavailable(response)
+    feed = response.text
     total = re.search(r"totalResults[^>]*>\s*(\d+)", feed)
     if not total or "</feed>" not in feed:
-        raise _TransientError("arXiv's reply is not a whole feed; try again later")
-    items = list(read_xml(io.StringIO(feed.lstrip())))
-    expected = max(known, int(total[1]))
-    if not items and start < expected:
-        raise _TransientError(f"arXiv sent only {start} of {expected} papers; try again later")
-    return _Page(expected, items)
-
-
-def _fetch(parameters: dict[str, str]) -> str:
-    global _next_request_at  # noqa: PLW0603 - the limit holds across all queries
-    address = os.environ.get("EXTRACTOR_ARXIV_URL", "https://export.arxiv.org/api/query")
-    time.sleep(max(0.0, _next_request_at - time.monotonic()))
-    try:
-        response = httpx2.get(
-            address,
-            params=parameters,
-            headers={"User-Agent": "extractor"},
-            timeout=TIMEOUT_SECONDS,
-            follow_redirects=True,
-        )
-    except httpx2.HTTPError as error:
-        raise _TransientError(f"arXiv cannot be reached ({error})") from error
-    finally:
-        _next_request_at = time.monotonic() + SECONDS_BETWEEN_REQUESTS
-    if response.status_code in (200, 400):  # the body of a 400 is a feed that names the mistake
-        return response.text
-
-    asked = response.headers.get("Retry-After", "")
-    pause = (
-        min(int(asked), LONGEST_PAUSE_SECONDS)
-        if asked.isdecimal()
-        else 3 * SECONDS_BETWEEN_REQUESTS
-    )
-    _next_request_at = max(_next_request_at, time.monotonic() + pause)
-    raise _TransientError(f"arXiv answered HTTP {response.status_code}; try again later")
+        raise PassingError("arXiv's reply is not a whole feed; try again later")
+    items = [item for item in read_xml(io.StringIO(feed.lstrip())) if _name_of(item) not in seen]
+    updated = re.search(r"<updated>\s*([\d-]{10})", feed.rpartition("<entry")[2])
+    return _Page(int(total[1]), items, updated[1] if updated else "")
