@@ -143,7 +143,7 @@ os._exit(0)
 
 def test_a_real_llama_cpp_server_whose_slots_share_one_context(cli, tuned_weights):
     write("s.yaml", "fields:\n  area: {type: choice, options: [nlp, vision]}")
-    write_rows("in.jsonl", ({"abstract": f"{abstract(n)} " * 27} for n in range(5)))
+    write_rows("in.jsonl", ({"abstract": f"{abstract(n)} " * (34 if n else 1)} for n in range(4)))
     command = [sys.executable, "-c", LLAMA_CPP_AS_IT_STARTS, tuned_weights]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with open("log", "wb") as log, subprocess.Popen(command, stderr=log, **pipes) as llama:
