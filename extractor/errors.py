@@ -1,5 +1,9 @@
 """The exceptions that cross from one part of the package to another."""
 
+import re
+
+LONGEST_MESSAGE = 300
+
 
 class ExtractorError(Exception):
     """Something the user can mend. The message names the cause and what to do."""
@@ -7,3 +11,9 @@ class ExtractorError(Exception):
 
 class StoppedError(Exception):
     """The listener asked the run to end."""
+
+
+def fit_to_show(text: str, key: str) -> str:
+    """Servers and proxies echo the key in their errors, whole or with its middle starred."""
+    text = text.replace(key, "[key]") if len(key) > 3 else text
+    return " ".join(re.sub(r"\bsk-[\w*-]{6,}", "[key]", text).split())[:LONGEST_MESSAGE]

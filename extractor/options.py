@@ -26,6 +26,7 @@ class Options:
     column: str | None = None
     encoding: str | None = None
     since: str | None = None
+    lookup: bool | None = None
     concurrency: int | None = None
     rpm: float | None = None
     patience: float = 300

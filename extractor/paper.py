@@ -9,6 +9,8 @@ from extractor.markup import plain
 
 Cell = str | int | float | bool | None
 
+FROM_A_PDF, TYPED = "PDF", "typed"  # as `abstract_source`
+
 ARXIV_ID = r"(\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?"
 _ARXIV = re.compile(
     rf"(?i:(?:oai:)?arxiv(?:\.org)?: ?|(?:https?://)?(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/|\S*10\.48550/arxiv\.)?"
@@ -37,6 +39,9 @@ class Paper:
     extra: dict[str, Cell] = field(default_factory=dict)
     citation_key: str = ""
     pages: str = ""
+    pmid: str = ""
+    abstract_source: str = ""  # unless it is the input's own abstract field
+    why_no_abstract: str = ""
 
     def natural_id(self) -> str:
         return self.id or self.arxiv or self.doi or self.fingerprint()[:10]

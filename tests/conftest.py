@@ -21,7 +21,10 @@ def isolated(monkeypatch, tmp_path):
     """Each test has its own folder, no key, and no host but this one."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "EXTRACTOR_", "RAY_ADDRESS")) and name != "EXTRACTOR_CACHE":
+        if (
+            name.startswith(("OPENAI_", "OPENALEX_", "EXTRACTOR_", "RAY_ADDRESS"))
+            and name != "EXTRACTOR_CACHE"
+        ):
             monkeypatch.delenv(name)
     resolve = socket.getaddrinfo
 

@@ -139,7 +139,7 @@ def test_one_bad_record_is_named_and_costs_no_other(cli, name, text, place):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"%PDF-1.7", "not text"),
+        (b"%PDF-1.7", "a damaged PDF"),
         (rb"{\rtf1 Hello.}", "plain text"),
         (b"PK\x03\x04broken", "damaged workbook"),
         (gzip.compress(A.encode())[:-12], "damaged gzip"),

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from extractor.cli.terminal import Terminal
 
 DEFAULT = Path(DEFAULT_WORKSPACE)
-INPUTS = "Files, folders, - for standard input, arxiv:QUERY, or arXiv ids and links."
+INPUTS = "Files, folders, - for standard input, arxiv:QUERY, openalex:QUERY, arXiv ids or DOIs."
 
 app = typer.Typer(
     help="Turn research abstracts into a table you can trust.",
@@ -75,6 +75,7 @@ def run(
     column: flags.Column = None,
     encoding: flags.Encoding = None,
     since: flags.Since = None,
+    lookup: flags.Lookup = None,
     concurrency: flags.Concurrency = None,
     rpm: flags.Rpm = None,
     patience: flags.Patience = 300,
@@ -99,6 +100,7 @@ def run(
 def refresh(
     context: typer.Context,
     workspace: flags.Workspace = DEFAULT,
+    lookup: flags.Lookup = None,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
     mode: flags.Mode = None,

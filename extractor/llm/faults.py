@@ -1,10 +1,6 @@
 """What can go wrong with a request, sorted by what should happen next."""
 
-import re
-
 from extractor.errors import ExtractorError
-
-LONGEST_MESSAGE = 300
 
 
 class TransientError(Exception):
@@ -55,9 +51,3 @@ class FatalError(ExtractorError):
 
 class NotFoundError(FatalError):
     """The server has no such model, or no such address."""
-
-
-def fit_to_show(text: str, key: str) -> str:
-    """Servers and proxies echo the key in their errors, whole or with its middle starred."""
-    text = text.replace(key, "[key]") if len(key) > 3 else text
-    return " ".join(re.sub(r"\bsk-[\w*-]{6,}", "[key]", text).split())[:LONGEST_MESSAGE]

@@ -6,9 +6,10 @@ from collections.abc import Container, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
+from extractor.errors import fit_to_show
 from extractor.llm import faults
 from extractor.llm.endpoint import Endpoint
-from extractor.llm.faults import TransientError, fit_to_show
+from extractor.llm.faults import TransientError
 
 
 class Meaning(NamedTuple):

@@ -15,6 +15,7 @@ import openai
 import tenacity
 from pydantic_core import to_json
 
+from extractor.errors import fit_to_show
 from extractor.llm.budget import Budget
 from extractor.llm.crowd import Crowd
 from extractor.llm.endpoint import Endpoint
@@ -26,7 +27,6 @@ from extractor.llm.faults import (
     LostReplyError,
     PaperError,
     TransientError,
-    fit_to_show,
 )
 from extractor.llm.money import CHARACTERS_A_TOKEN, usage_in
 from extractor.llm.pace import Pace, Turn

@@ -10,7 +10,7 @@ from typing import cast
 from extractor.errors import ExtractorError
 from extractor.options import Listener
 from extractor.paper import Paper
-from extractor.sources.common import ROWS, STDIN, Input, Notice
+from extractor.sources.common import DOI, ROWS, STDIN, Input, Notice
 from extractor.sources.inputs import Part, parts_of, shown
 from extractor.workspace.folder import Workspace
 from extractor.workspace.library import Library, is_within
@@ -21,7 +21,7 @@ Source = Input | Paper
 
 
 def check_input(given: Input, workspace: Workspace) -> None:
-    if given.source == STDIN or given.is_remote:
+    if given.source == STDIN or given.is_remote or given.source.startswith(DOI):
         return
     if not Path(given.source).exists():
         raise ExtractorError(f"{shown(given.source)}: no such file or folder.")
@@ -73,6 +73,28 @@ class Reading:
                 self._read_input(given, only_changes=True)
             except ExtractorError as error:
                 self._report(str(error))
+
+    def look_up(self, is_allowed: bool | None, is_a_dry_run: bool) -> None:
+        """A DOI that is named as an input can mean nothing else, so it needs no flag."""
+        lacking = [entry for entry in self.library.shown() if not entry.paper.abstract]
+        if not lacking or is_allowed is False:
+            return
+        from extractor.pipeline.lookup import Lookup, due_for_lookup
+
+        due = due_for_lookup(lacking)
+        chosen = [e for e in due if is_allowed or any(name.startswith(DOI) for name in e.seen)]
+        if len(chosen) < len(due):
+            self.listener.say(
+                f"Papers with no abstract: {len(due) - len(chosen):,}. --lookup fetches them, by "
+                "sending their ids and titles to arXiv and OpenAlex."
+            )
+        if chosen and is_a_dry_run:
+            self.listener.say(f"Not counted, as they must be looked up first: {len(chosen):,}.")
+        elif chosen:
+            try:
+                Lookup(chosen, self.listener, self.problems).run()
+            except KeyboardInterrupt:
+                raise CutShort from None
 
     def _read_input(self, given: Input, only_changes: bool = False) -> None:
         for part in parts_of(given):

@@ -19,7 +19,7 @@ from extractor.workspace.answers import ASKED_BY_REFRESH, ASKED_BY_RUN
 from extractor.workspace.folder import Contents, Workspace
 from extractor.workspace.library import Changes
 from extractor.workspace.near_misses import near_misses
-from extractor.workspace.publish import publish
+from extractor.workspace.publish import Published, publish
 from extractor.workspace.settings import Settings
 
 
@@ -56,6 +56,8 @@ def run(
     with workspace.locked_unless(options.dry_run):
         contents = workspace.load()
         contents.settings = remembering(contents.settings, named)
+        if options.lookup is not None:
+            contents.settings = replace(contents.settings, lookup=options.lookup)
         submitted = [schema_from_definition(batch.schema) for batch in contents.ledger.submissions]
         plan = configure(options, contents.settings, submitted)
         announce(plan, listener)
@@ -90,6 +92,7 @@ def _read(
             reading.read_again(contents.settings.inputs)
         else:
             reading.read(sources)
+        reading.look_up(contents.settings.lookup, options.dry_run)
     except CutShort:
         if not options.dry_run:
             workspace.save(contents)
@@ -110,7 +113,7 @@ def announce(plan: Plan, listener: Listener) -> None:
 def carry_out(plan: Plan, due: Callable[[], Work], asking: Asking) -> Result:
     """Asks what is due and writes the tables, also with what arrived before a fault."""
     workspace, contents = asking.workspace, asking.contents
-    options, listener = asking.options, asking.listener
+    options = asking.options
     if options.dry_run:
         for share in shared_out(contents, plan):
             contents.cache.index(share)
@@ -118,13 +121,36 @@ def carry_out(plan: Plan, due: Callable[[], Work], asking: Asking) -> Result:
 
     # New settings count only once they bear fruit. Otherwise a mistyped or interrupted
     # `--model` would put every answer out of date, and the next run would pay for them all.
-    asking.on_progress = adopt = partial(_adopt, plan.settings, workspace, contents)
+    asking.on_progress = partial(_adopt, plan.settings, workspace, contents)
+    work, published = _ask_and_publish(plan, due, asking)
+    # Only in writing the workbook do we learn what was typed there.
+    if published.typed_abstracts and options.limit is None:
+        typed = partial(_only_about, set(published.typed_abstracts), due)
+        more, published = _ask_and_publish(plan, typed, asking)
+        work += more
+    return Result(
+        published.records,
+        contents.library.changes,
+        estimate(work, options.batch),
+        asking.spend,
+        len(asking.answered),
+        len(asking.failed),
+        published.problems,
+    )
+
+
+def _only_about(papers: set[str], due: Callable[[], Work]) -> Work:
+    return [(job, [q for q in questions if q.paper in papers]) for job, questions in due()]
+
+
+def _ask_and_publish(plan: Plan, due: Callable[[], Work], asking: Asking) -> tuple[Work, Published]:
+    workspace, contents, listener = asking.workspace, asking.contents, asking.listener
     try:
         _collect(plan, asking, wait=False)
         work = due()
         asking.ask(work)
-        adopt()
-        if options.batch and options.wait:
+        asking.on_progress()
+        if asking.options.batch and asking.options.wait:
             _collect(plan, asking, wait=True)
     except (ExtractorError, StoppedError, KeyboardInterrupt):
         if contents.settings != plan.settings:
@@ -132,16 +158,7 @@ def carry_out(plan: Plan, due: Callable[[], Work], asking: Asking) -> Result:
             listener.say(f"The workspace keeps its earlier settings, with {model}.")
         publish(workspace, contents, listener)
         raise
-    records, unwritten = publish(workspace, contents, listener)
-    return Result(
-        records,
-        contents.library.changes,
-        estimate(work, options.batch),
-        asking.spend,
-        len(asking.answered),
-        len(asking.failed),
-        unwritten,
-    )
+    return work, publish(workspace, contents, listener)
 
 
 def _collect(plan: Plan, asking: Asking, wait: bool) -> None:

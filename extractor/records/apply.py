@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from extractor.grounding.names import name_key
 from extractor.records.corrections import EXTRA, FIELD, PAPERS, Correction
-from extractor.records.record import DETAILS, Record
+from extractor.records.record import ABSTRACT, DETAILS, Record
 from extractor.records.row_edits import with_edits
 from extractor.records.rows import (
     FIGURE_TYPES,
@@ -25,7 +25,7 @@ SIMILAR_ENOUGH_FOR_A_RENAMING = 0.5
 def corrected_name(key: str) -> str:
     """How `corrected` lists a key. A field needs its prefix only if a detail has its name."""
     name = key.removeprefix(FIELD)
-    return key if name in DETAILS else name
+    return key if name in (*DETAILS, ABSTRACT) else name
 
 
 class Applier:
@@ -75,6 +75,9 @@ class Applier:
         if key in DETAILS:
             cast(dict[str, Any], record)[key] = correction.value
             record["key_is_made"] &= key != "citation_key"
+        elif key == ABSTRACT:
+            if not correction.value:
+                return
         elif node := self.nodes.get(key):
             fields = self._fields(record)
             fields[node.name] = self._fitted(correction, node)

@@ -11,6 +11,7 @@ from extractor.paper import Cell
 RECORD_FORMAT = 1  # keys are only ever added, so programs that read records need no new number
 # Those that can be corrected.
 DETAILS = ("title", "authors", "year", "venue", "doi", "url", "collection", "citation_key")
+ABSTRACT = "abstract"  # as a correction's key; the library takes it in, as it is extracted
 WAITING = "waiting for its batch"  # as `error`
 
 Status = Literal["ok", "failed", "pending", "no_abstract"]
@@ -53,6 +54,7 @@ class Record(TypedDict):
     id: str
     title: str
     abstract: str
+    abstract_source: str  # empty if an input gave it as such
     status: Status
     error: str | None
     missing: dict[str, str]  # the added columns that have no answer, each with why

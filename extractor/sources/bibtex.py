@@ -69,6 +69,7 @@ def _paper(entry: _Entry, parent: dict[str, str]) -> Paper | Notice:
             "doi": fields.get("doi", "").replace("\\", ""),
             "arxiv": _unwrapped(fields.get("eprint", "")),
             "url": _unwrapped(fields.get("url", "")).replace("\\", ""),
+            "pmid": fields.get("pmid"),
             "pages": fields.get("pages"),
         },
     )

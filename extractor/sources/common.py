@@ -17,13 +17,13 @@ MAX_ABSTRACT_CHARACTERS = 100_000
 MAX_RECORD_CHARACTERS = 32_000_000
 MAX_NESTING = 100
 STDIN = "-"
-ARXIV = "arxiv:"
+ARXIV, OPENALEX, DOI = "arxiv:", "openalex:", "doi:"
 ROWS = "<rows>"  # the source of papers that a program hands over
 
 
 @dataclass(frozen=True)
 class Input:
-    """`source` is an absolute path, `arxiv:...` or `-`."""
+    """`source` is an absolute path, `-`, or starts with `arxiv:`, `openalex:` or `doi:`."""
 
     source: str
     column: str | None = None
@@ -33,7 +33,7 @@ class Input:
 
     @property
     def is_remote(self) -> bool:
-        return self.source.startswith(ARXIV)
+        return self.source.startswith((ARXIV, OPENALEX))
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,9 @@ _SAYS_THERE_IS_NONE = re.compile(
 )
 LONGEST_PLACEHOLDER = 200
 _NUMBER_LIKE_AN_ARXIV_ID = re.compile(r"(\d{1,2}(?:0[1-9]|1[0-2]))\.(\d{1,5})")
+_ARXIV_AS_A_VENUE = re.compile(r"arxiv: ?([\w./-]+\d)", re.IGNORECASE)  # as Google Scholar has it
+_PUBMED_LINK = re.compile(r"https?://(?:pubmed\.ncbi\.nlm\.nih\.gov|\S+\.nih\.gov/pubmed)/(\d+)")
+_PMID = re.compile(r"(?:\S+/)?(\d{1,9})/?")
 FIRST_FIVE_DIGIT_MONTH = 1501  # of arXiv's ids
 
 
@@ -148,6 +151,8 @@ def make_paper(
     arxiv = _with_lost_zeros(text["arxiv"])
     given_id = arxiv if text["id"] == text["arxiv"] else text["id"]
     names = [arxiv, given_id, text["doi"], text["url"]]
+    cited_as = _ARXIV_AS_A_VENUE.findall(text["venue"])
+    pmid = _PMID.fullmatch(text["pmid"]) or _PUBMED_LINK.match(text["url"])
     dois = [doi(text["doi"]), *(doi(name) for name in names if _is_a_doi_or_its_link(name))]
     paper = Paper(
         id=given_id,
@@ -157,14 +162,15 @@ def make_paper(
         year=int(year[0]) if year else None,
         venue=text["venue"],
         doi=next(filter(None, dois), ""),
-        arxiv=next(filter(None, map(arxiv_id, [*names, *dois])), ""),
+        arxiv=next(filter(None, map(arxiv_id, [*names, *dois, *cited_as])), ""),
         url=text["url"],
         collection=text["collection"],
         extra=dict(extra or {}),
         citation_key=clean(values.get("citation_key")),
         pages=text["pages"],
+        pmid=pmid[1] if pmid else "",
     )
-    if not (paper.abstract or paper.title or paper.id or paper.doi or paper.arxiv):
+    if not (paper.abstract or paper.title or paper.id or paper.doi or paper.arxiv or paper.pmid):
         return Notice(f"{place}: no abstract, title or id")
     if not paper.url and (paper.arxiv or paper.doi):
         site = "https://arxiv.org/abs/" if paper.arxiv else "https://doi.org/"

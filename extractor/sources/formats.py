@@ -95,7 +95,6 @@ def _tagged(form: tagged.TaggedFormat) -> Format:
 
 TEXT_FORMATS = [
     # Told by how they start.
-    Format("a PDF, not text", _holds(r"\A%PDF"), f"save the abstracts as {_USUAL}"),
     Format("rich text", _holds(r"\A\{\\rtf"), "save it as plain text"),
     Format("JSON", _holds(r'\A(?:\[\s*(?:\{|"[^\n]*"\s*[,\]]|\]\s*\Z)|\{\s*["}])'), _json),
     Format("JSON Lines", _is_json_lines_with_a_broken_start, _json),
@@ -150,8 +149,14 @@ def read_file(file: IO[bytes], name: str, given: Input, in_folder: bool) -> Item
         file = unpacked(file)
     except (OSError, EOFError, zlib.error) as error:
         raise ExtractorError(f"a damaged gzip file ({error})") from error
-    signature = file.read(4)
+    start = file.read(1024)
+    signature = start[:4]
     file.seek(0)
+    is_named_pdf = name.lower().endswith(".pdf")  # also if it is the web page that asked to log in
+    if start.lstrip().startswith(b"%PDF-") or is_named_pdf:
+        from extractor.sources.pdf.read import read_pdf
+
+        return read_pdf(file, name)
     if signature == b"PAR1":
         raise NotAPaperListError(_PARQUET)
     if signature == _ZIP:

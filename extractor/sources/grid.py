@@ -7,9 +7,11 @@ from typing import Any
 
 from extractor.sources.common import Items, Notice, carried, clean, make_paper
 from extractor.sources.headers import (
+    OR_WITHOUT_ABSTRACTS,
     NotAPaperListError,
     header_key,
     is_surely_a_detail,
+    lists_papers,
     match_names,
 )
 
@@ -36,7 +38,7 @@ def header_score(row: Sequence[Any], column: str | None) -> int:
     """0 for a row that names no abstract column, 1 for that name alone, more for more."""
     names = [cell if len(str(cell)) < LONGEST_HEADER else "" for cell in row]
     found = match_names(names, column)
-    if "abstract" not in found:
+    if not lists_papers(found, column):
         return 0
     has_other_columns = sum(bool(header_key(name or "")) for name in names) > 1
     return len(found) + has_other_columns
@@ -52,7 +54,7 @@ def read_rows(rows: Rows, column: str | None, sheet: str) -> Items:
         wanted = f"no column '{column}'" if column else "no abstract column"
         raise NotAPaperListError(
             f"{sheet}{wanted} (found: {seen or 'nothing'}). "
-            "Export it with abstracts, or name the column with --column"
+            f"Export it with abstracts, name the column with --column, {OR_WITHOUT_ABSTRACTS}"
         )
     start = scores.index(max(scores))
     header = candidates[start]

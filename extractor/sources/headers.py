@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from extractor.errors import ExtractorError
@@ -24,10 +24,13 @@ NAMES = {
     "journaltitle periodical publicationname conference",
     "doi": "doi di",
     "arxiv": "arxiv arxivid eprint",
+    "pmid": "pmid pubmedid",
     "url": "url link pdflink",
     "collection": "collection",
     "pages": "pages page pagestart startpage firstpage pagination pageinfo bp",
 }
+NO_COLUMN = "none"
+OR_WITHOUT_ABSTRACTS = f"or give --column {NO_COLUMN} --lookup to have them fetched"
 # These hold the abstract only where nothing is called one.
 STAND_INS = "summary text description"
 # Words that leave a name's meaning as it is: "Title Primary", but not "Title Screening".
@@ -49,6 +52,13 @@ def match_names(headers: Sequence[object], column: str | None) -> dict[str, int]
     return dict(_matched(tuple(str(header or "") for header in headers), column))
 
 
+def lists_papers(parts: Collection[str], column: str | None) -> bool:
+    """Without an abstract only if the user says so, as its column may just have an odd name."""
+    if column == NO_COLUMN:
+        return any(part in parts for part in ("title", "doi", "pmid", "arxiv"))
+    return "abstract" in parts
+
+
 def is_a_stand_in(header: str) -> bool:
     return _find(NAMES["abstract"], [header_key(header)], [_words(header)]) is None
 
@@ -58,7 +68,7 @@ def is_surely_a_detail(header: object, part: str) -> bool:
     key = header_key(header)
     if part == "abstract":
         return True
-    return key in NAMES[part].split() and part != "pages" and key not in _SAYS_MORE
+    return key in NAMES[part].split() and part not in ("pages", "pmid") and key not in _SAYS_MORE
 
 
 @lru_cache(maxsize=256)

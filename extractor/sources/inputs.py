@@ -1,6 +1,7 @@
 """From what the user named to the papers in it."""
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -12,20 +13,24 @@ from typing import NamedTuple
 
 from extractor.errors import ExtractorError
 from extractor.options import Options
-from extractor.paper import Paper, arxiv_id
+from extractor.paper import Paper, arxiv_id, doi
 from extractor.sources.common import (
     ARXIV,
+    DOI,
+    OPENALEX,
     ROWS,
     STDIN,
     Input,
     Items,
     Notice,
     clean,
+    make_paper,
 )
 from extractor.sources.formats import read_file
 from extractor.sources.headers import NotAPaperListError
 
 IDS_A_REQUEST = 200
+_STARTS_AS_A_DOI = re.compile(r"doi:|(?:https?://)?(?:dx\.)?doi\.org/|10\.", re.IGNORECASE)
 
 
 def source_name(typed: str | Path) -> str:
@@ -33,17 +38,22 @@ def source_name(typed: str | Path) -> str:
     if text in (STDIN, ROWS):
         return text
     if not os.path.exists(text):
-        if text.lower().startswith(ARXIV):
-            return ARXIV + text[len(ARXIV) :].strip()
+        for service in (ARXIV, OPENALEX):
+            if text.lower().startswith(service):
+                return service + text[len(service) :].strip()
         if bare := arxiv_id(text):
             return ARXIV + bare
+        if _STARTS_AS_A_DOI.match(text) and doi(text):
+            return DOI + doi(text)
     return os.path.realpath(os.path.expanduser(text))
 
 
 def parse_inputs(typed: list[str], options: Options) -> list[Input]:
     sources = list(dict.fromkeys(map(source_name, typed)))
-    if options.since and not any(source.startswith(ARXIV) for source in sources):
-        raise ExtractorError("--since goes with an arXiv query, such as arxiv:cat:cs.CL")
+    if options.since and not any(Input(source).is_remote for source in sources):
+        raise ExtractorError(
+            "--since goes with a query, such as arxiv:cat:cs.CL or openalex:stroke"
+        )
     # Ids go in one request, as arXiv allows only one every three seconds.
     ids = [s.removeprefix(ARXIV) for s in sources if s.startswith(ARXIV) and arxiv_id(s)]
     sources = [source for source in sources if not arxiv_id(source)]
@@ -53,7 +63,7 @@ def parse_inputs(typed: list[str], options: Options) -> list[Input]:
     day, encoding = parse_date(options.since, "--since"), _parse_encoding(options.encoding)
     return [
         Input(source, since=day)
-        if source.startswith(ARXIV)
+        if Input(source).is_remote
         else Input(source, options.column, encoding=encoding)
         for source in sources
     ]
@@ -98,6 +108,13 @@ def parts_of(given: Input) -> Iterator[Part]:
 
         found = read_arxiv(source.removeprefix(ARXIV), given.since, given.read_on)
         yield Part(source, _labelled(found, source))
+    elif source.startswith(OPENALEX):
+        from extractor.sources.remote.openalex import read_openalex
+
+        found = read_openalex(source.removeprefix(OPENALEX), given.since, given.read_on)
+        yield Part(source, _labelled(found, source))
+    elif source.startswith(DOI):
+        yield Part(source, _labelled(iter([make_paper(source, {"doi": source})]), source))
     elif is_workspace(Path(source)):
         raise ExtractorError(f"{shown(source)} is a workspace, not an input: name it with -w.")
     elif os.path.isdir(source):

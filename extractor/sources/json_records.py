@@ -8,7 +8,13 @@ from typing import IO, Any
 from extractor.markup import plain
 from extractor.paper import Paper
 from extractor.sources.common import Items, Notice, clean, make_paper
-from extractor.sources.headers import NotAPaperListError, header_key, match_names
+from extractor.sources.headers import (
+    OR_WITHOUT_ABSTRACTS,
+    NotAPaperListError,
+    header_key,
+    lists_papers,
+    match_names,
+)
 from extractor.sources.json_shapes import records_in
 from extractor.sources.json_stream import json_values
 
@@ -27,7 +33,10 @@ def read_json(stream: IO[str], column: str | None) -> Items:
             try:
                 record = _flattened(record)
                 parts = _parts(list(record), column)
-                keys, has_abstracts = keys or list(record), has_abstracts or "abstract" in parts
+                keys, has_abstracts = (
+                    keys or list(record),
+                    has_abstracts or lists_papers(parts, column),
+                )
                 held.append(_paper(place, record, parts))
             except (AttributeError, LookupError, TypeError, ValueError, OverflowError, OSError):
                 held.append(Notice(f"{place}: not laid out as a paper"))
@@ -39,9 +48,16 @@ def read_json(stream: IO[str], column: str | None) -> Items:
     if not has_abstracts and (keys or not held):
         raise NotAPaperListError(
             f"no record has the key '{column or 'abstract'}' "
-            f"(found: {clean(', '.join(keys[:12])) or 'nothing'}). Name the key with --column"
+            f"(found: {clean(', '.join(keys[:12])) or 'nothing'}). Name the key with --column, "
+            f"{OR_WITHOUT_ABSTRACTS}"
         )
     yield from held
+
+
+def paper_in(place: str, record: dict[str, Any]) -> Paper | Notice:
+    """One record of a service's reply."""
+    record = _flattened(record)
+    return _paper(place, record, _parts(list(record), None))
 
 
 def _records(stream: IO[str], column: str | None) -> Iterator[tuple[str, Any] | Notice]:
@@ -78,13 +94,15 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
         record |= {
             "id": str(record.get("id") or "").removeprefix("https://openalex.org/"),
             "abstract": " ".join(word for _, word in words),
+            "pmid": (record.get("ids") or {}).get("pmid"),
+            "pages": (record.get("biblio") or {}).get("first_page"),
             "authors": [entry.get("author") for entry in record.get("authorships") or []],
             "venue": (location.get("source") or {}).get("display_name"),
             "url": location.get("landing_page_url"),
         }
     ids = record.get("externalIds")
     if isinstance(ids, dict):  # Semantic Scholar
-        record |= {"doi": ids.get("DOI"), "arxiv": ids.get("ArXiv")}
+        record |= {"doi": ids.get("DOI"), "arxiv": ids.get("ArXiv"), "pmid": ids.get("PubMed")}
     elif isinstance(ids, list):  # OpenReview
         record.setdefault("doi", next((i for i in ids if i.startswith("doi:")), None))
     if "versions" in record and isinstance(record.get("authors"), str):  # the arXiv snapshot

@@ -7,7 +7,7 @@ from typing import Any
 from extractor.errors import ExtractorError
 from extractor.paper import Paper
 from extractor.sources.common import Notice, carried, make_paper
-from extractor.sources.headers import NAMES, is_surely_a_detail, match_names
+from extractor.sources.headers import NAMES, is_surely_a_detail, lists_papers, match_names
 
 _PLACEHOLDER_TITLE = "(empty)"
 
@@ -52,11 +52,11 @@ def as_paper(item: Any, place: str, column: str | None) -> Paper:
 def check_has_abstracts(items: list[Any], column: str | None) -> None:
     """A row may lack the key, but if all do, it has another name."""
     keys = list(dict.fromkeys(key for item in items if isinstance(item, Mapping) for key in item))
-    if keys and "abstract" not in match_names(keys, column):
+    if keys and not lists_papers(match_names(keys, column), column):
         found = ", ".join(map(str, keys[:12]))
         raise ExtractorError(
             f"No row has the key '{column or 'abstract'}' (found: {found}). "
-            "Name the key with Options(column=...)."
+            "Name the key with Options(column=...), or give column='none' and lookup=True."
         )
 
 

@@ -40,7 +40,7 @@ FORMATS = [
         re.compile(r"([A-Z][A-Z0-9 ]{3})(-)(?: |$)(.*)"),
         "PMID",
         {"id": "PMID", "title": "TI BTI", "abstract": "AB OAB", "authors": "FAU AU", "year": "DP"}
-        | {"venue": "JT TA", "doi": "AID LID", "pages": "PG"},
+        | {"venue": "JT TA", "doi": "AID LID", "pages": "PG", "pmid": "PMID"},
     ),
     TaggedFormat(
         "Web of Science",

@@ -13,6 +13,7 @@ FEWEST_WORDS = 3  # in most of the titles
 _TWO_SENTENCES = re.compile(r"[a-z]{3}\. [A-Z]|。|，.*，")
 _LINK = re.compile(r"https?://\S+")
 _MARKDOWN_LINK = re.compile(r"\[(.+)\]\((https?://\S+)\)")
+_PMID = re.compile(r"(?i:pmid):? ?(\d{1,9})")
 _NAME_OF_A_PAPER = re.compile(r"(?i:doi:? ?)?\S+")
 
 
@@ -48,6 +49,8 @@ def _entry(line: str) -> str:
 def _names_in(entry: str) -> dict[str, str]:
     if linked := _MARKDOWN_LINK.fullmatch(entry):
         return {"title": linked[1], "url": linked[2]}
+    if pmid := _PMID.fullmatch(entry):
+        return {"id": pmid[1], "pmid": pmid[1]}
     if not _NAME_OF_A_PAPER.fullmatch(entry):
         return {}
     link = {"url": entry} if _LINK.fullmatch(entry) else {}

@@ -123,6 +123,7 @@ def _pubmed_article(article: Element) -> dict[str, Any]:
     sections = sections or article.findall("*/Abstract/AbstractText")  # of a book
     return {
         "id": _text(article, "*/PMID"),
+        "pmid": _text(article, "*/PMID"),
         "title": _text(article, ".//ArticleTitle", ".//BookTitle", ".//VernacularTitle"),
         "abstract": " ".join(map(_pubmed_section, sections)),
         "authors": list(map(_pubmed_author, article.iterfind(".//AuthorList/Author"))),

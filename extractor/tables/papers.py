@@ -53,6 +53,9 @@ def _detail(key: str, header: str, look: Look = Look.ONE_LINE) -> Column:
 ID = Column("id", "ID", lambda record: record["id"], look=Look.CODE)
 TITLE = Column("title", "Title", _title, parse_text, widest=42)
 ABSTRACT = Column("abstract", "Abstract", lambda r: r["abstract"] or None, look=Look.ONE_LINE)
+ABSTRACT_SOURCE = Column(
+    "abstract_source", "Abstract from", lambda r: r["abstract_source"] or None, look=Look.ONE_LINE
+)
 CITATION_KEY = Column(
     "citation_key",
     "Citation key",
@@ -82,6 +85,7 @@ _AFTER_THE_FIELDS = [
     ),
     ABSTRACT,
     CITATION_KEY,
+    ABSTRACT_SOURCE,
 ]
 
 
@@ -117,7 +121,9 @@ class PaperColumns:
 
     def all(self, records: list[Record], from_inputs: Collection[str]) -> list[Column]:
         names = (name for record in records for name in record["extra"])
-        return self.built_in + own_columns(names, self.built_in, from_inputs)
+        is_needed = any(record.get("abstract_source") for record in records)
+        shown = [column for column in self.built_in if column is not ABSTRACT_SOURCE or is_needed]
+        return shown + own_columns(names, self.built_in, from_inputs)
 
     def table(self, records: list[Record], from_inputs: Collection[str]) -> Table:
         columns = self.all(records, from_inputs)

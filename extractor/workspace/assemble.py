@@ -70,6 +70,11 @@ def _error(standing: Standing) -> str | None:
     return standing.attempt.error if standing.attempt else None
 
 
+def _why_no_abstract(entry: Entry) -> str | None:
+    lookup = entry.not_found and f"none was found by looking it up on {entry.not_found.on}"
+    return "; ".join(filter(None, [entry.paper.why_no_abstract, lookup])) or None
+
+
 def _record(
     entry: Entry, standing: Standing, grounded: Grounded | None, is_new: bool, citation_key: str
 ) -> Record:
@@ -79,8 +84,9 @@ def _record(
         id=paper.id,
         title=paper.title,
         abstract=paper.abstract,
+        abstract_source=paper.abstract_source,
         status=_status(standing),
-        error=_error(standing),
+        error=_error(standing) if paper.abstract else _why_no_abstract(entry),
         missing={},
         out_of_date=_is_out_of_date(standing),
         model=shown.model if shown else None,

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from extractor.paper import Paper, digest
-from extractor.workspace.traits import is_a_preprint, is_published
+from extractor.paper import FROM_A_PDF, TYPED, Paper, digest
+from extractor.workspace.traits import is_a_pdf, is_a_preprint, is_published
 
 _DETAILS = (
     *("title", "authors", "year", "venue", "pages"),
-    *("doi", "arxiv", "url", "collection", "citation_key"),
+    *("doi", "arxiv", "url", "collection", "citation_key", "pmid"),
 )
 
 
@@ -17,6 +17,18 @@ class Sighting(NamedTuple):
 
     id: str
     fingerprint: str
+
+
+class NotFound(NamedTuple):
+    """The last time that an abstract was looked up in vain."""
+
+    on: str
+    asked: str  # a digest of the paper's details then
+
+
+class Abstract(NamedTuple):
+    text: str = ""
+    source: str = ""
 
 
 @dataclass(slots=True)
@@ -41,6 +53,8 @@ class Entry:
     copies: dict[str, list[Copy]] = field(default_factory=dict)  # by source; none for a lone record
     joined_to: str = ""
     split_from: list[str] = field(default_factory=list)
+    not_found: NotFound | None = None
+    typed_over: Abstract | None = None  # while a person's own abstract shows, the one beneath
 
     @property
     def is_shown(self) -> bool:
@@ -66,9 +80,10 @@ class Entry:
         heard = {copy.fingerprint for copy in before}
         latest = max(reversed(copies), key=_standing)
         text = latest.paper.abstract
-        is_an_old_version = not heard and (
-            digest(text) in self.earlier or (self.paper.abstract and self._outranks(latest.paper))
+        has_a_better = self.paper.abstract and (
+            self._outranks(latest.paper) or latest.paper.abstract_source == FROM_A_PDF
         )
+        is_an_old_version = not heard and (digest(text) in self.earlier or has_a_better)
         is_news = latest.fingerprint not in {*heard, self.fingerprint} and not is_an_old_version
         gave_the_key = any(copy.paper.id == self.paper.citation_key for copy in before)
         self._keep(source, copies, latest)
@@ -82,7 +97,7 @@ class Entry:
     def hold(self, copies: list[Copy]) -> None:
         """These and no others, as after a join or a split. The abstract stays if one has it."""
         old = self.paper
-        self.paper = Paper(old.id, abstract=old.abstract)
+        self.paper = Paper(old.id, abstract=old.abstract, abstract_source=old.abstract_source)
         self.seen, self.copies = {}, {}
         by_source: dict[str, list[Copy]] = {}
         for copy in copies:
@@ -94,9 +109,35 @@ class Entry:
             self._take_details(source, own)
 
     def replace_abstract(self, copy: Copy) -> None:
+        self.fingerprint = copy.fingerprint
+        given = Abstract(copy.paper.abstract, copy.paper.abstract_source)
+        if given.source == TYPED:  # which is a correction, and no source's
+            given = Abstract()
+        if self.typed_over:
+            self.typed_over = given
+        else:
+            self._show(given)
+
+    def fill_in(self, found: Paper, source: str) -> None:
+        """With what was looked up. The fingerprint stays, as it stands for what the inputs have."""
+        for name in _DETAILS:
+            setattr(self.paper, name, getattr(self.paper, name) or getattr(found, name))
+        if found.abstract:
+            self._show(Abstract(found.abstract, source))
+
+    def follow_typed(self, text: str) -> bool:
+        """Shows what a person typed; with no text, the other one again. Says if that is news."""
+        if text == (self.paper.abstract if self.typed_over else ""):
+            return False
+        beneath = self.typed_over or Abstract(self.paper.abstract, self.paper.abstract_source)
+        self.typed_over = beneath if text else None
+        self._show(Abstract(text, TYPED) if text else beneath)
+        return True
+
+    def _show(self, abstract: Abstract) -> None:
         if self.paper.abstract:
             self.earlier.append(digest(self.paper.abstract))
-        self.paper.abstract, self.fingerprint = copy.paper.abstract, copy.fingerprint
+        self.paper.abstract, self.paper.abstract_source = abstract
 
     def _keep(self, source: str, copies: list[Copy], latest: Copy) -> None:
         if len(self.copies) < len(self.seen):  # before their details get mixed
@@ -110,11 +151,14 @@ class Entry:
         return is_published(self.paper) and is_a_preprint(other)
 
     def _take_details(self, source: str, copies: list[Copy]) -> None:
-        """Those of the first source win, unless another has the published version."""
+        """The first source's win, unless it is a PDF or another has the published version."""
         stored, given = self.paper, self._blended(copies)
-        if stored.source not in self.seen or (is_a_preprint(stored) and is_published(given)):
+        is_better = is_a_preprint(stored) and is_published(given) and not is_a_pdf(source)
+        is_better |= is_a_pdf(stored.source) and not is_a_pdf(source)
+        if stored.source not in self.seen or is_better:
             stored.source = source
         is_superseded = len(self.seen) > 1 and self._outranks(given)
+        stored.why_no_abstract = given.why_no_abstract or stored.why_no_abstract
         wins = stored.source == source and not is_superseded
         for name in _DETAILS:
             if (value := getattr(given, name)) and (wins or not getattr(stored, name)):

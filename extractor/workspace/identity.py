@@ -11,6 +11,7 @@ from extractor.workspace.traits import (
     Traits,
     are_unrelated,
     have_conflicting_ids,
+    is_a_pdf,
     is_a_preprint,
 )
 
@@ -111,6 +112,14 @@ def _preprint_and_publication(one: Traits, other: Traits) -> bool:
     return 0 <= later.year - preprint.year <= MOST_YEARS_TO_PUBLICATION
 
 
+def _pdf_and_its_reference(one: Traits, other: Traits) -> bool:
+    """A PDF gives no author or year to compare, so a long title has to do."""
+    if not (is_a_pdf(one.paper.source) or is_a_pdf(other.paper.source)):
+        return False
+    is_telling = _have_equal_titles(one, other) and len(one.title) >= SHORTEST_TELLING_TITLE
+    return is_telling and not _have_unrelated_abstracts(one, other)
+
+
 class Rule(NamedTuple):
     name: str
     holds: Callable[[Traits, Traits], bool]  # with one of a paper's records
@@ -126,6 +135,7 @@ RULES = [
         "the same title, first author and year", _same_title_author_and_year, _are_different_items
     ),
     Rule("a preprint and its published version", _preprint_and_publication, _are_different_items),
+    Rule("a PDF with the same title", _pdf_and_its_reference, _have_different_ids),
 ]
 
 

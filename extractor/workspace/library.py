@@ -12,7 +12,7 @@ from typing import Any
 
 from extractor.errors import ExtractorError
 from extractor.files.stored import load_lines, typed, write_lines
-from extractor.paper import Paper
+from extractor.paper import FROM_A_PDF, Paper
 from extractor.sources.common import STDIN
 from extractor.workspace.entry import Copy, Entry
 from extractor.workspace.identity import Index, Match
@@ -21,7 +21,8 @@ from extractor.workspace.traits import Traits
 
 JOINED_BY_HAND = "joined by hand"
 _PAPER_KEYS = [item.name for item in fields(Paper)]
-_RARE_KEYS = ("copies", "joined_to", "split_from")  # written only where they hold something
+# These are written only where they hold something.
+_RARE_KEYS = ("copies", "joined_to", "split_from", "not_found", "typed_over")
 _ENTRY_KEYS = [item.name for item in fields(Entry) if item.name not in ("paper", *_RARE_KEYS)]
 # Readers leave these out, but stored abstracts may have them, and must not be paid for again.
 _READING_DEBRIS = re.compile(r"(?<=\w)- (?=\w)|_x000D_")
@@ -48,6 +49,10 @@ def _line_for(entry: Entry) -> dict[str, Any]:
     return line
 
 
+def _is_an_inputs(paper: Paper) -> bool:
+    return bool(paper.abstract) and paper.abstract_source in ("", FROM_A_PDF)
+
+
 @dataclass
 class Changes:
     new: list[str] = field(default_factory=list)
@@ -64,7 +69,7 @@ class Library:
         self.path = path
         self.entries = {entry.paper.id: entry for entry in load_lines(path, _entry_from)}
         # On a refresh nearly every abstract is one that we have, to the letter.
-        stored = (entry for entry in self.entries.values() if entry.paper.abstract)
+        stored = (entry for entry in self.entries.values() if _is_an_inputs(entry.paper))
         self._fingerprints = {entry.paper.abstract: entry.fingerprint for entry in stored}
         self._round = 1 + max((entry.round for entry in self.entries.values()), default=0)
         self._clashes: Counter[str] = Counter()
@@ -193,7 +198,7 @@ class Library:
             name = f"{PurePath(source).stem}:{wanted}"
             self._clashes[name] += 1
             name += f"#{self._clashes[name]}" if self._clashes[name] > 1 else ""
-        stored = Paper(name, abstract=paper.abstract)
+        stored = Paper(name, abstract=paper.abstract, abstract_source=paper.abstract_source)
         self.entries[name] = Entry(stored, date.today().isoformat(), self._round, {}, fingerprint)
         self.changes.new.append(name)
         return self.entries[name]

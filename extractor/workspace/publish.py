@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +34,7 @@ MOST_MESSAGES = 20
 class Published(NamedTuple):
     records: list[Record]
     problems: list[str]  # what could not be written
+    typed_abstracts: Sequence[str] = ()  # the ids of the papers that have just got one
 
 
 def publish(workspace: Workspace, contents: Contents, listener: Listener) -> Published:
@@ -69,6 +70,10 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
 
     Stored, they would conflict with whatever the same person types there next.
     """
+    if typed_abstracts := view.take_typed_abstracts():
+        stamps = view.workspace.stamps()
+        view.contents.library.save()
+        view.workspace.save_stamps(stamps)
     workspace, tables = view.workspace, view.tables
     if not workspace.aliases.exists():
         workspace.aliases.write_text(TEMPLATE, encoding="utf-8")
@@ -105,7 +110,7 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
     for problem in problems:
         listener.warn(problem)
     _report_conflicts(view, listener)
-    return Published(tables.records, problems)
+    return Published(tables.records, problems, typed_abstracts)
 
 
 def report_intake(intake: "Intake", listener: Listener) -> None:

@@ -48,6 +48,7 @@ class Settings:
     earlier_digests: list[str] = field(default_factory=list)  # of the jobs run here before
     home: str | None = None  # the folder that held the workspace then
     inputs: list[Input] = field(default_factory=list)
+    lookup: bool | None = None  # None until the user has said
     forgotten_files: list[str] = field(default_factory=list)
     exports: list[Export] = field(default_factory=list)  # to be written after every run
     columns: list[AddedColumn] = field(default_factory=list)

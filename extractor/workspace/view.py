@@ -10,8 +10,9 @@ from extractor.errors import ExtractorError
 from extractor.files.decoding import read_text
 from extractor.files.stored import file_digest
 from extractor.paper import digest
-from extractor.records.corrections import Corrections
+from extractor.records.corrections import Corrections, Place
 from extractor.records.joining import carry_over
+from extractor.records.record import ABSTRACT
 from extractor.tables.aliases import TEMPLATE, Aliases
 from extractor.tables.catalogue import Extracted, Tables
 from extractor.workspace.assemble import extracted_records
@@ -78,6 +79,18 @@ class View:
         for name, entry in library.entries.items():
             if entry.joined_to and (home := library.find(name)):
                 carry_over(self.corrections, name, home.paper.id)
+
+    def take_typed_abstracts(self) -> list[str]:
+        """Into the library, in memory. Returns the ids of the papers whose abstract changed."""
+        changed = []
+        for name, entry in self.contents.library.entries.items():
+            typed = self.corrections.at(Place(name, ABSTRACT))
+            if entry.follow_typed((typed[0].value or "") if typed else ""):
+                changed.append(name)
+        if changed:
+            schema, aliases = self.extracted.empty.schema, self.extracted.empty.aliases
+            self.extracted = Extracted(extracted_records(self.contents), schema, aliases)
+        return changed
 
     def _may_be_our_paper(self, name: str, abstract: str) -> bool:
         entry = self.contents.library.entries.get(name)

@@ -11,13 +11,13 @@ from typing import Final
 import openai
 from openai.types import Batch
 
-from extractor.errors import ExtractorError
+from extractor.errors import ExtractorError, fit_to_show
 from extractor.llm.conversation import Asker, first_requests
 from extractor.llm.dialect import Dialect
 from extractor.llm.engines.batch_results import outcome_in
 from extractor.llm.engines.direct import Queue
 from extractor.llm.engines.loop import run_to_its_end
-from extractor.llm.faults import FatalError, LostReplyError, NotFoundError, PaperError, fit_to_show
+from extractor.llm.faults import FatalError, LostReplyError, NotFoundError, PaperError
 from extractor.llm.job import Deliver, Job, Question
 from extractor.llm.ledger import Ledger, Submission
 from extractor.llm.refusals import FILE_NOT_READY

@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from extractor.errors import fit_to_show
 from extractor.llm.conversation import why_invalid
-from extractor.llm.faults import PaperError, fit_to_show
+from extractor.llm.faults import PaperError
 from extractor.llm.job import Job, Outcome
 from extractor.llm.ledger import Submission
 from extractor.llm.money import charge, usage_in

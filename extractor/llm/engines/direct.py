@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
 
+from extractor.errors import fit_to_show
 from extractor.llm.budget import OverBudgetError
 from extractor.llm.conversation import Asker
 from extractor.llm.endpoint import DEFAULT_SLOTS, Endpoint
 from extractor.llm.engines.loop import run_to_its_end
-from extractor.llm.faults import FatalError, PaperError, RejectedError, fit_to_show
+from extractor.llm.faults import FatalError, PaperError, RejectedError
 from extractor.llm.job import Deliver, Job, Outcome, Question
 from extractor.llm.transport import connected
 from extractor.options import Listener

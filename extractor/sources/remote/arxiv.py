@@ -1,7 +1,6 @@
 """arXiv's search API: newest first, and to the last page."""
 
 import io
-import math
 import os
 import re
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ import httpx2
 
 from extractor.paper import Paper, arxiv_id
 from extractor.sources.common import Items, Notice
-from extractor.sources.remote.client import Client, PassingError
+from extractor.sources.remote.client import Client, PassingError, long_read
 from extractor.sources.xml_records import read_xml
 
 CLIENT = Client("arXiv", seconds_between_requests=3)
@@ -77,9 +76,7 @@ class _Search:
         pages = self._sorted_by("submittedDate", start, end)
         page = next(pages)
         if page.total > PAGE_SIZE and not end:
-            requests = math.ceil(page.total / PAGE_SIZE)
-            advice = "Ctrl-C keeps the newest, and --since narrows it"
-            yield Notice(f"{page.total:,} match ({requests:,} pages); {advice}", is_problem=False)
+            yield long_read(page.total, PAGE_SIZE)
         first, last = start or FIRST_DAY, end or _tomorrow()
         if page.total <= MOST_RESULTS_A_QUERY or last - first < timedelta(hours=1):
             yield from (item for each in chain([page], pages) for item in each.items)

@@ -1,5 +1,6 @@
 """Asking a public service: at its pace, again after a passing fault, and with a plain error."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ import httpx2
 import tenacity
 
 from extractor.errors import ExtractorError
+from extractor.sources.common import Notice
 
 TRIES = 5
 TIMEOUT_SECONDS, LONGEST_PAUSE_SECONDS = 120, 300
@@ -19,6 +21,12 @@ T = TypeVar("T")
 
 class PassingError(ExtractorError):
     """Worth another try. If it is still there after the last, the user hears of it."""
+
+
+def long_read(total: int, page_size: int) -> Notice:
+    pages = math.ceil(total / page_size)
+    advice = "Ctrl-C keeps the newest, and --since narrows it"
+    return Notice(f"{total:,} match ({pages:,} pages); {advice}", is_problem=False)
 
 
 @dataclass

@@ -8,7 +8,9 @@ from openpyxl.utils import get_column_letter
 
 from extractor.records.apply import renames
 from extractor.records.corrections import EXTRA, FIELD, PAPERS, Place
+from extractor.records.record import ABSTRACT
 from extractor.records.undoing import settlement
+from extractor.sources.common import clean
 from extractor.tables.amounts import Cells
 from extractor.tables.table import Column, RowId
 from extractor.tables.wording import listed, shortened
@@ -46,8 +48,8 @@ def _other_papers_under_our_ids(intake: Intake, is_ours: IsOurs) -> set[str]:
         row.id.paper
         for row in intake.saved.sheets[PAPERS].rows
         if row.id
-        and "abstract" not in row.changed
-        and not is_ours(row.id.paper, str(row.typed.get("abstract") or ""))
+        and ABSTRACT not in row.changed
+        and not is_ours(row.id.paper, str(row.typed.get(ABSTRACT) or ""))
     }
     if strangers:
         intake.warnings.append(
@@ -170,11 +172,19 @@ class _SheetReader:
                     )
             elif column.parse:
                 self._take_cell(row, Place(name.paper, key, self.sheet.name, name.row), column)
+            elif key == ABSTRACT and self._may_be_typed(row, name.paper):
+                place, text = Place(name.paper, key), clean(cell)
+                self.intake.take(place, column.header, text, text, replaced=None)
             elif key not in ("id", ROW.key):
                 advice = "; change Value" if key == "figure" else ""
                 self.intake.warnings.append(
                     f"{column.header} of {name.paper} cannot be edited ('{_brief(cell)}'){advice}"
                 )
+
+    def _may_be_typed(self, row: SavedRow, paper: str) -> bool:
+        """An abstract that an input gave as such is mended there."""
+        record = self.intake.extracted.records.get(paper)
+        return not row.written.get(ABSTRACT) or bool(record and record["abstract_source"])
 
     def _parsed(self, row: SavedRow, column: Column) -> dict[str, Any]:
         """The values that a cell gives, by key; none if it cannot be understood."""

@@ -1,0 +1,123 @@
+"""OpenAlex: a standing search, and works by DOI, PMID or title."""
+
+import os
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+from urllib.parse import quote_plus
+
+import httpx2
+
+from extractor.errors import ExtractorError, fit_to_show
+from extractor.paper import Paper
+from extractor.sources.common import Items, Notice
+from extractor.sources.json_records import paper_in
+from extractor.sources.remote.client import Client, PassingError, long_read
+
+CLIENT = Client("OpenAlex", seconds_between_requests=0.1)
+PAGE_SIZE = MOST_VALUES = 100
+LONGEST_FILTER = 3600  # characters, as an address ends at about 4,000
+# Works arrive well after their dates, and asking by arrival needs a paid plan.
+LONGEST_WAIT_FOR_INDEXING = timedelta(days=90)
+_FIELDS = (
+    "id,doi,ids,title,publication_year,authorships,primary_location,biblio,abstract_inverted_index"
+)
+
+
+class Page(NamedTuple):
+    total: int
+    items: list[Paper | Notice]
+    next_cursor: str | None
+
+    @property
+    def papers(self) -> list[Paper]:
+        return [item for item in self.items if isinstance(item, Paper)]
+
+
+def read_openalex(query: str, since: str | None, read_on: str | None = None) -> Items:
+    """Newest first. `read_on` is when the query was last read whole."""
+    if not re.search(r"\w", query):
+        raise ExtractorError('say what to search for, as in "openalex:table question answering"')
+    if read_on:
+        recently = date.fromisoformat(read_on) - LONGEST_WAIT_FOR_INDEXING
+        since = max(since or "", recently.isoformat())
+    conditions = "title_and_abstract.search:" + " ".join(re.sub("[,|]", " ", query).split())
+    conditions += f",from_publication_date:{since}" if since else ""
+    cursor: str | None = "*"
+    while cursor:
+        page = _page(conditions, sort="publication_date:desc", cursor=cursor)
+        if cursor == "*" and page.total > PAGE_SIZE:
+            yield long_read(page.total, PAGE_SIZE)
+        yield from page.items
+        is_last = not page.items or page.total <= len(page.items)
+        cursor = None if is_last else page.next_cursor
+
+
+def works_with(key: str, values: list[str]) -> Iterator[list[Paper]]:
+    """A list for each request. `key` is doi or pmid."""
+    for group in _groups([value for value in values if not re.search(r"[,|]", value)]):
+        conditions, works = f"{key}:{'|'.join(group)}", []
+        cursor: str | None = "*"
+        while cursor:  # a DOI may belong to several works
+            page = _page(conditions, cursor=cursor)
+            works += page.papers
+            cursor = page.next_cursor if page.items and len(works) < page.total else None
+        yield works
+
+
+def works_titled(titles: list[str]) -> list[Paper]:
+    """The best hits for any of them, which may well be other papers."""
+    searches = (" ".join(re.findall(r"[^\W_]+", title.lower())[:25]) for title in titles)
+    return _page("display_name.search:" + "|".join(searches)).papers
+
+
+def _groups(values: list[str]) -> Iterator[list[str]]:
+    group: list[str] = []
+    for value in dict.fromkeys(values):
+        is_too_long = len(quote_plus("|".join([*group, value]))) > LONGEST_FILTER
+        if group and (len(group) == MOST_VALUES or is_too_long):
+            yield group
+            group = []
+        group.append(value)
+    if group:
+        yield group
+
+
+def _key() -> str:
+    key = os.environ.get("OPENALEX_API_KEY", "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ExtractorError("OPENALEX_API_KEY holds a character that no key has")
+    return key
+
+
+def _page(conditions: str, **more: str) -> Page:
+    address = os.environ.get("EXTRACTOR_OPENALEX_URL", "https://api.openalex.org").rstrip("/")
+    parameters = {"filter": conditions, "select": _FIELDS, "per_page": str(PAGE_SIZE), **more}
+    # In a header, as an address turns up in error messages and logs.
+    headers = {"Authorization": f"Bearer {_key()}"} if _key() else {}
+    return CLIENT.get(f"{address}/works", parameters, _read_page, headers)
+
+
+def _read_page(response: httpx2.Response) -> Page:
+    status = response.status_code
+    if status == 429 and _is_the_budget_spent(response):
+        advice = "" if _key() else "; a free key in OPENALEX_API_KEY gives ten times as much"
+        raise ExtractorError(f"OpenAlex's budget for today is spent{advice}")
+    if status in (400, 401, 403):
+        said = fit_to_show(response.text, _key())
+        raise ExtractorError(f"OpenAlex refused (HTTP {status}: {said})")
+    if status != 200:
+        raise CLIENT.unavailable(response)
+    try:
+        reply = response.json()
+        items = [paper_in("a work", work) for work in reply["results"]]
+        return Page(int(reply["meta"]["count"]), items, reply["meta"].get("next_cursor"))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise PassingError("OpenAlex's reply is not a list of works; try again later") from None
+
+
+def _is_the_budget_spent(response: httpx2.Response) -> bool:
+    """The same status also means too many in one second."""
+    remaining = response.headers.get("X-RateLimit-Remaining", "")
+    return bool(re.fullmatch(r"0(\.0*)?|-.+", remaining)) or "budget" in response.text.lower()

@@ -1,0 +1,150 @@
+import shutil
+import subprocess
+
+import pytest
+
+import extractor
+from tests.helpers import records, write
+from tests.pdfs import Page, pdf
+from tests.scripted import abstract
+
+TITLE = "Reading Tide Tables with Few Gauges and Fewer Assumptions"
+TEXT = (
+    "Sparse gauges make the tides of a coast hard to foresee, and the models that we have need "
+    f"more of them than most harbours can afford to keep in working order. {abstract(1)}"
+)
+BODY = "The sea has risen and fallen twice a day for as long as anyone has cared to look. " * 14
+LICENCE = (
+    "This is an open access article, and anyone may copy it and pass it on in any medium for any "
+    "purpose that they can think of, provided that the authors and the journal in which it first "
+    "appeared are named in the usual way."
+)
+PARTS = [f"Background: {TEXT}", "Methods: We stood on the pier.", "Conclusions: It was wet."]
+
+
+def front():
+    return Page().put(TITLE, 17, "bold", width=40).put("Ada Lind and Ben Okafor", 11)
+
+
+def body(page, heading="1 Introduction"):
+    return page.put(heading, 12, "bold").put(BODY, 11, gap=6)
+
+
+def beside_a_sidebar():
+    page = front().put("Abstract", 12, "bold", x=200, y=600).put(TEXT, x=200, width=70, gap=4)
+    return page.put(LICENCE, 8, x=30, width=35, y=600).put("Introduction", 12, "bold", x=200)
+
+
+def over_two_columns():
+    first, _, rest = TEXT.partition(" working ")
+    page = front().put("Abstract", 12, "bold", y=600).put(f"{first} working", width=53, gap=4)
+    return page.put(rest, x=320, width=53, y=600).put("1 Introduction", 12, "bold", x=320)
+
+
+def structured():
+    page = front().put("Summary", 12, "bold")
+    for part in PARTS:
+        page.put(part, gap=8)
+    return body(page, "Background")
+
+
+LAYOUTS = {
+    "headed": lambda: [body(front().put("Abstract", 12, "bold").put(TEXT, gap=4))],
+    "spaced capitals": lambda: [body(front().put("A B S T R A C T").put(f"{TEXT} © 2020 Pier"))],
+    "run in": lambda: [body(front().put(f"Abstract—{TEXT}").put("Index Terms—tides", gap=0))],
+    "after a licence": lambda: [body(front().put(LICENCE).put(TEXT, gap=8))],
+    "before a body with no heading": lambda: [front().put(TEXT, 9, "bold").put(BODY, width=50)],
+    "after a cover": lambda: [
+        Page().put("The Harbour University Library", 24).put(LICENCE),
+        body(front().put(TEXT)),
+    ],
+    "beside a sidebar": lambda: [beside_a_sidebar()],
+    "over two columns": lambda: [over_two_columns()],
+}
+WITH_NO_ABSTRACT = {
+    "an introduction": lambda: [body(front())],
+    "a licence": lambda: [body(front().put(LICENCE))],
+    "an essay": lambda: [front().put(TEXT).put(BODY)],
+    "a first section": lambda: [body(front().put(TEXT, 11), "2 Methods")],
+    "an empty heading": lambda: [body(front().put("Abstract", 12, "bold"))],
+    "a closing summary": lambda: [body(front()).put("Summary", 12, "bold").put(TEXT)],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_title_and_the_whole_abstract(layout):
+    [paper] = extractor.read(pdf("a.pdf", *LAYOUTS[layout]()))
+    assert (paper.title, paper.abstract) == (TITLE, TEXT)
+
+
+def test_a_structured_abstract():
+    [paper] = extractor.read(pdf("a.pdf", structured()))
+    assert paper.abstract == " ".join(PARTS)
+
+
+@pytest.mark.parametrize("layout", WITH_NO_ABSTRACT)
+def test_other_text_never_passes_for_the_abstract(cli, server, layout):
+    ran = cli.ok("run", pdf("a.pdf", *WITH_NO_ABSTRACT[layout]()), *server.flags)
+    [record] = records().values()
+    assert (record["status"], record["title"], server.requests) == ("no_abstract", TITLE, [])
+    assert "could be told in its PDF" in record["error"]
+    assert "--lookup" in ran.err
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_columns_ligatures_hyphens_and_footnotes_do_not_reach_the_text():
+    text = (
+        "Efficient classification of fluctuating hydrographical configurations is difficult. " * 5
+    )
+    write(
+        "a.tex",
+        rf"\documentclass[twocolumn]{{article}}\title{{{TITLE}\thanks{{x}}}}\author{{A. Lind}}"
+        rf"\begin{{document}}\maketitle\begin{{abstract}}{text}Poincar\'e saw $10^3$ waves."
+        rf"\footnote{{Or more.}}\end{{abstract}}\section{{Introduction}}{BODY * 5}\end{{document}}",
+    )
+    subprocess.run(["pdflatex", "-halt-on-error", "a"], check=True, capture_output=True)
+    [paper] = extractor.read("a.pdf")
+    assert (paper.title, paper.abstract) == (TITLE, f"{text}Poincaré saw 10^3 waves.")
+
+
+def test_the_ids_are_the_papers_own():
+    page = LAYOUTS["headed"]()[0].stamp("arXiv:2401.01234v2 [cs.CL] 3 Feb 2024")
+    page.put("See arXiv:2001.00001v1 [cs.CL] and doi:10.5555/cited.1").put(BODY)
+    [paper] = extractor.read(pdf("a.pdf", page.put("https://doi.org/10.5555/own.2", y=30)))
+    assert (paper.arxiv, paper.doi, paper.abstract) == ("2401.01234", "10.5555/own.2", TEXT)
+
+
+def test_a_file_that_cannot_be_read_is_named_and_the_others_go_on(cli, server):
+    pdf("in/good.pdf", *LAYOUTS["headed"]())
+    pdf("in/scan.pdf", Page())
+    secret = f"<{'ab' * 32}>"
+    lock = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O {secret} /U {secret} >>"
+    pdf("in/locked.pdf", *LAYOUTS["headed"](), trailer=lock)
+    write("in/torn.pdf", "%PDF-1.4\n1 0 obj")
+    write("in/login.pdf", "<html>Please sign in to read this article.</html>")
+    ran = cli("run", "in", *server.flags)
+    assert (ran.code, list(records())) == (1, ["good"])
+    causes = {"scan": "a PDF with no", "locked": "protected", "torn": "a dam", "login": "a dam"}
+    assert all(f"{name}.pdf: {cause}" in ran.err for name, cause in causes.items()), ran.err
+
+
+@pytest.mark.parametrize("order", [("a.pdf", "a.bib"), ("a.bib", "a.pdf")])
+def test_a_pdf_and_its_entry_are_one_paper_and_a_refresh_opens_neither(
+    cli, server, monkeypatch, order
+):
+    pdf("a.pdf", *LAYOUTS["headed"]())
+    write("a.bib", f"@article{{lind, title={{{TITLE.lower()}}}, author={{Lind, A.}}, year=2024}}")
+    for name in order:
+        cli.ok("run", name, *server.flags)
+    monkeypatch.setattr("extractor.sources.inputs.read_file", None)
+    cli.ok("refresh")
+    [record] = records().values()
+    assert (record["title"], record["citation_key"]) == (TITLE.lower(), "lind")
+    assert (record["abstract"], record["abstract_source"], len(server.requests)) == (TEXT, "PDF", 1)
+
+
+def test_a_pdf_does_not_replace_the_abstract_of_its_entry(cli, server):
+    write("a.bib", f"@article{{lind, title={{{TITLE}}}, abstract={{{TEXT} More.}}}}")
+    cli.ok("run", "a.bib", *server.flags)
+    cli.ok("run", pdf("a.pdf", *LAYOUTS["headed"]()))
+    assert (list(records()), len(server.requests)) == (["lind"], 1)
