@@ -254,3 +254,10 @@ def test_changed_cells_are_counted_and_listed_but_not_the_users(cli, server, ans
 
     assert "changed cells" not in cli.ok("undo", "p0").err
     assert len(extractor.changes(all=True)) == 4
+
+
+def test_a_name_that_differs_only_in_its_signs_does_not_reword_a_column(cli, server, started):
+    server.script = lambda body: completion({"c": True})
+    cli.ok("add-column", "C++", "Does it use C++?", "--type", "flag")
+    ran = cli("add-column", "C#", "Does it use C#?", "--type", "flag")
+    assert (ran.code, "other words" in ran.err, len(server.requests)) == (2, True, 8)

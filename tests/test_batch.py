@@ -1,5 +1,6 @@
 import json
 import threading
+import time
 from collections import Counter
 
 import pytest
@@ -33,9 +34,10 @@ class BatchServer(Server):
         return refusal if isinstance(refusal, web.Response) else await handler(request)
 
     def reply(self, request, step, response):
-        if self.after(step) is DROP:
+        instead = self.after(step)
+        if instead is DROP:
             request.transport.close()
-        return response
+        return instead if isinstance(instead, web.Response) else response
 
     async def upload(self, request):
         content = (await request.post())["file"].file.read()
@@ -55,7 +57,7 @@ class BatchServer(Server):
             ]
             self.files[f"{name}-{kind}"] = chosen
             body[f"{kind}_file_id"] = f"{name}-{kind}" if chosen else None
-        self.batches[name] = body | {"id": name, "object": "batch", "created_at": 0}
+        self.batches[name] = body | {"id": name, "object": "batch", "created_at": int(time.time())}
         return self.reply(request, "create", web.json_response(self.described(name)))
 
     def result(self, line):
@@ -151,6 +153,22 @@ def test_a_damaged_line_costs_its_paper_only(cli, batches):
     cli.ok("run")
 
 
+@pytest.mark.parametrize("path", ["/v1/files", "/v1/batches", "/v1/batches/batch-0", "/content"])
+def test_a_web_page_in_place_of_a_reply_loses_nothing(cli, batches, no_backoff, monkeypatch, path):
+    monkeypatch.setattr("extractor.llm.engines.batch.SECONDS_UNTIL_LISTED", 0)
+    pages = [web.Response(text="<html>Sign in</html>", content_type="text/html")]
+    batches.refuse = lambda request: request.path.endswith(path) and pages and pages.pop()
+    cli.ok("run", papers(3), "--batch", *batches.flags)
+    assert (pages, batches.submitted.total(), len(batches.requests)) == ([], 2, 1)
+
+
+def test_results_that_are_missing_for_a_moment_are_not_paid_for_again(cli, batches):
+    batches.refuse = lambda request: request.path.endswith("/content") and error(404)
+    assert [cli("run", papers(3), "--batch", *batches.flags).code, cli("run").code] == [1, 1]
+    batches.refuse = lambda request: None
+    assert (cli("run").code, len(batches.requests)) == (0, 1)
+
+
 def test_a_server_with_files_but_no_batches_blocks_nothing(cli, batches):
     batches.refuse = lambda request: "/batches" in request.path and web.Response(status=404)
     ran = cli("run", papers(3), "--batch", *batches.flags)
@@ -185,8 +203,9 @@ def test_max_cost_limits_what_is_submitted(cli, batches):
     assert 0 < batches.submitted.total() == statuses().count("ok") - 1 < 6
 
 
-def test_a_lost_reply_to_the_submission_makes_no_second_batch(cli, batches, no_backoff):
-    batches.after = lambda step: DROP if step == "create" else None
+@pytest.mark.parametrize("fault", [lambda: DROP, lambda: error(502)])
+def test_a_lost_reply_to_the_submission_makes_no_second_batch(cli, batches, no_backoff, fault):
+    batches.after = lambda step: fault() if step == "create" else None
     batches.lists_without_the_latest = 2
     assert cli("run", papers(2), "--batch", *batches.flags).code == 0
     assert len(batches.batches) == 1

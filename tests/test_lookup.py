@@ -11,7 +11,7 @@ from extractor.sources.remote import arxiv, openalex
 from tests.helpers import records, statuses, write, write_rows
 from tests.samples import atom
 from tests.scripted import Server, abstract
-from tests.sheets import Sheet, copy_of_the_workbook, editing
+from tests.sheets import Sheet, copy_of_the_workbook, corrections, editing
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 
@@ -143,6 +143,28 @@ def test_a_doi_of_another_paper_and_a_title_of_several_give_nothing(cli, site):
     assert statuses() == ["no_abstract"] * 2
 
 
+def test_a_mistyped_doi_gives_nothing_and_a_mended_one_its_own_abstract(cli, site):
+    others = {"authorships": [{"author": {"display_name": "B. Okafor"}}]}
+    site.works = [work(0, title=f"{title(0)} again", **others), work(1, title=title(0)), work(2)]
+    site.works[1:] = [
+        found | {"title": title(0), "publication_year": 2023} for found in site.works[1:]
+    ]
+    abstracts = []
+    for n in range(3):
+        cli.ok("run", write("a.bib", entry(0, doi=work(n)["doi"])), "--lookup", *site.flags)
+        abstracts += [record["abstract"] for record in records().values()]
+    assert abstracts == ["", abstract(1), abstract(2)]
+
+
+def test_a_wrong_abstract_that_is_cleared_stays_away(cli, site):
+    cli.ok("run", write("a.bib", entry(0)), "--lookup", *site.flags)
+    with editing() as sheet:
+        sheet["e0", "Abstract"] = None
+    cli.ok("refresh")
+    cli.ok("refresh")
+    assert (statuses(), len(site.asked)) == (["no_abstract"], 1)
+
+
 def test_not_found_holds_for_some_weeks_or_until_the_entry_is_mended(cli, site):
     cli.ok("run", write("a.bib", entry(0, year=1999) + entry(5)), "--lookup", *site.flags)
     site.asked, site.works = [], [work(0), work(5)]
@@ -206,7 +228,7 @@ def test_a_typed_abstract_is_extracted_and_outlives_one_from_the_input(cli, serv
     assert (records()["e0"]["abstract_source"], len(server.requests)) == ("typed", 1)
     cli.ok("undo", "e0", "Abstract")
     cli.ok("refresh")
-    assert records()["e0"]["fields"]["method_name"] == "Net0"
+    assert (records()["e0"]["fields"]["method_name"], corrections()) == ("Net0", {})
 
 
 def test_a_co_authors_typed_abstract_is_merged(cli, server):

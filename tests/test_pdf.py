@@ -58,6 +58,11 @@ LAYOUTS = {
         Page().put("The Harbour University Library", 24).put(LICENCE),
         body(front().put(TEXT)),
     ],
+    "under a figure": lambda: [body(front().put(f"Figure 1: {BODY[:240]}").put(TEXT))],
+    "over two pages": lambda: [
+        front().put("Abstract", 12, "bold").put(TEXT.partition(" We ")[0], gap=4).put("1"),
+        body(Page().put("We " + TEXT.partition(" We ")[2])),
+    ],
     "beside a sidebar": lambda: [beside_a_sidebar()],
     "over two columns": lambda: [over_two_columns()],
 }
@@ -75,6 +80,15 @@ WITH_NO_ABSTRACT = {
 def test_the_title_and_the_whole_abstract(layout):
     [paper] = extractor.read(pdf("a.pdf", *LAYOUTS[layout]()))
     assert (paper.title, paper.abstract) == (TITLE, TEXT)
+
+
+def test_a_list_belongs_to_the_abstract():
+    items = ["(a) It is quick.", "(b) It is small.", "(c) It floats."]
+    page = front().put("Abstract", 12, "bold").put(f"{TEXT} We show:", gap=4)
+    for item in items:
+        page.put(item, x=90, gap=10)
+    [paper] = extractor.read(pdf("a.pdf", body(page)))
+    assert paper.abstract == " ".join([TEXT, "We show:", *items])
 
 
 def test_a_structured_abstract():
@@ -147,4 +161,16 @@ def test_a_pdf_does_not_replace_the_abstract_of_its_entry(cli, server):
     write("a.bib", f"@article{{lind, title={{{TITLE}}}, abstract={{{TEXT} More.}}}}")
     cli.ok("run", "a.bib", *server.flags)
     cli.ok("run", pdf("a.pdf", *LAYOUTS["headed"]()))
+    cli.ok("run", pdf("a.pdf", structured()))
     assert (list(records()), len(server.requests)) == (["lind"], 1)
+
+
+@pytest.mark.parametrize(("order", "rows"), [(("a.bib", "a.pdf"), 3), (("a.pdf", "a.bib"), 2)])
+def test_a_pdf_never_joins_two_papers_of_one_title(cli, server, order, rows):
+    pdf("a.pdf", *LAYOUTS["headed"]())
+    entries = (
+        f"@article{{{name}, title={{{TITLE}}}, author={{{name}}}}}\n" for name in ("Li", "Wu")
+    )
+    write("a.bib", "".join(entries))
+    cli.ok("run", *order, *server.flags)
+    assert len(records()) == rows

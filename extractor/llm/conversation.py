@@ -26,7 +26,7 @@ from extractor.schema.prompt import messages
 logging.getLogger("instructor").setLevel(logging.CRITICAL)
 
 MOST_REPLIES = 4
-TOO_FEW_TOKENS = 256  # for any answer
+TOO_FEW_TOKENS, MOST_TOKENS = 256, 32_768  # for an answer
 INSTRUCTOR_MODES = {
     "schema": Mode.JSON_SCHEMA,
     "tools": Mode.TOOLS,
@@ -162,10 +162,11 @@ class Asker:
                 talk.replies += 1
                 if self.endpoint.has_fixed_context:
                     raise PaperError(f"{error}: too long for the model's context") from None
-                if talk.replies == MOST_REPLIES:
+                if talk.replies == MOST_REPLIES or talk.token_limit >= MOST_TOKENS:
                     raise
                 talk.too_few_tokens = talk.token_limit
-                talk.token_limit *= 4 if talk.replies == 1 else 2
+                factor = 4 if talk.replies == 1 else 2
+                talk.token_limit = min(factor * talk.token_limit, MOST_TOKENS)
             else:
                 talk.replies += 1
                 return _as_completion(text, talk.dialect.mode)

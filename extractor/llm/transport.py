@@ -104,6 +104,8 @@ class Transport:
             cause = fit_to_show(str(error.__cause__ or "") or str(error), self.endpoint.key)
             raise (TransientError if _was_never_sent(error) else LostReplyError)(cause) from None
         self.has_answered = True
+        if isinstance(result, str):  # the client passes on what it cannot parse
+            raise LostReplyError("the reply is not JSON", 200)
         return result
 
     def _should_stop(self, state: tenacity.RetryCallState) -> bool:

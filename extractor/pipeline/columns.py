@@ -1,5 +1,6 @@
 """Adding, rewording and removing a column. No other field is asked for again."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -30,8 +31,18 @@ def _column_called(header: str, settings: Settings) -> AddedColumn:
             f"'{header}' is built in, or comes from your schema file, so it cannot be added or "
             "removed here."
         )
-    known = (column for column in settings.columns if column.name == name)
-    return next(known, AddedColumn(name=name, header=header, definition={}))
+    known = next((column for column in settings.columns if column.name == name), None)
+    if known and known.header and _signs_in(known.header) != _signs_in(header):
+        raise ExtractorError(
+            f"'{header}' differs from the column '{known.header}' only in its signs, so both "
+            f"would be the field {name}. Choose a name with other words."
+        )
+    return known or AddedColumn(name=name, header=header, definition={})
+
+
+def _signs_in(header: str) -> list[str]:
+    """Those that make "C++" another name than "C#"."""
+    return re.findall(r"[^\w\s?.:-]", header)
 
 
 def add_column(

@@ -11,7 +11,12 @@ from extractor.sources.common import OPENALEX
 from extractor.sources.inputs import IDS_A_REQUEST
 from extractor.sources.remote import arxiv, openalex
 from extractor.workspace.entry import Entry, NotFound
-from extractor.workspace.identity import SHORTEST_TELLING_TITLE, have_different_titles
+from extractor.workspace.identity import (
+    MOST_YEARS_TO_PUBLICATION,
+    SHORTEST_TELLING_TITLE,
+    have_different_authors,
+    have_different_titles,
+)
 from extractor.workspace.traits import Traits, have_conflicting_ids
 
 ASK_AGAIN_AFTER = timedelta(weeks=4)
@@ -22,7 +27,7 @@ def due_for_lookup(entries: list[Entry]) -> list[Entry]:
     def is_due(entry: Entry) -> bool:
         paper, tried = entry.paper, entry.not_found
         is_from_openalex = all(source.startswith(OPENALEX) for source in entry.seen)
-        if paper.abstract or (is_from_openalex and not paper.arxiv):
+        if paper.abstract or entry.typed_over or (is_from_openalex and not paper.arxiv):
             return False
         if not tried or tried.asked != _what_is_asked(paper):
             return True
@@ -72,7 +77,7 @@ class Lookup:
             works = {item.arxiv: item for item in items if isinstance(item, Paper)}
             for entry in entries:
                 work = works.get(entry.paper.arxiv)
-                if work and _has_its_title(entry.paper, work):
+                if work and _may_be_it(entry.paper, work):
                     entry.fill_in(work, f"arXiv {work.arxiv}")
 
     def _ask_by_id(self, key: str) -> None:
@@ -83,7 +88,7 @@ class Lookup:
         for works in openalex.works_with(key, list(waiting)):
             for work in works:
                 for entry in waiting.get(getattr(work, key).lower(), []):
-                    if not entry.paper.abstract and _has_its_title(entry.paper, work):
+                    if not entry.paper.abstract and _may_be_it(entry.paper, work):
                         entry.fill_in(work, f"OpenAlex {work.id}, by its {key.upper()}")
 
     def _ask_by_title(self) -> None:
@@ -114,9 +119,16 @@ def _in_groups(entries: list[Entry], size: int) -> Iterator[list[Entry]]:
     return (entries[start : start + size] for start in range(0, len(entries), size))
 
 
-def _has_its_title(paper: Paper, work: Paper) -> bool:
+def _may_be_it(paper: Paper, work: Paper) -> bool:
     """An id may be mistyped, or be that of the book which holds the paper."""
-    return not have_different_titles(Traits(paper, ""), Traits(work, ""))
+    ours, theirs = Traits(paper, ""), Traits(work, "")
+    if ours.title == theirs.title:
+        return True
+    years_apart = abs(paper.year - work.year) if paper.year and work.year else 0
+    has_other_details = (
+        have_different_authors(ours, theirs) or years_apart > MOST_YEARS_TO_PUBLICATION
+    )
+    return not (have_different_titles(ours, theirs) or has_other_details)
 
 
 def _can_be_told_by_title(paper: Paper) -> bool:

@@ -75,16 +75,13 @@ class Applier:
         if key in DETAILS:
             cast(dict[str, Any], record)[key] = correction.value
             record["key_is_made"] &= key != "citation_key"
-        elif key == ABSTRACT:
-            if not correction.value:
-                return
         elif node := self.nodes.get(key):
             fields = self._fields(record)
             fields[node.name] = self._fitted(correction, node)
             if node.type == "figure":
                 fields |= dict.fromkeys(READ_BY_CODE)
             record["evidence"] = _without(record["evidence"], node.name)
-        else:
+        elif key != ABSTRACT:
             return  # a comment, or a field of another schema
         record["corrected"].append(corrected_name(key))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from extractor.paper import FROM_A_PDF, TYPED, Paper, digest
-from extractor.workspace.traits import is_a_pdf, is_a_preprint, is_published
+from extractor.workspace.traits import have_conflicting_ids, is_a_pdf, is_a_preprint, is_published
 
 _DETAILS = (
     *("title", "authors", "year", "venue", "pages"),
@@ -80,11 +80,11 @@ class Entry:
         heard = {copy.fingerprint for copy in before}
         latest = max(reversed(copies), key=_standing)
         text = latest.paper.abstract
-        has_a_better = self.paper.abstract and (
-            self._outranks(latest.paper) or latest.paper.abstract_source == FROM_A_PDF
-        )
-        is_an_old_version = not heard and (digest(text) in self.earlier or has_a_better)
-        is_news = latest.fingerprint not in {*heard, self.fingerprint} and not is_an_old_version
+        is_news = latest.fingerprint not in {*heard, self.fingerprint}
+        is_news = is_news and not self._has_a_better_than(latest.paper, was_heard=bool(heard))
+        is_looked_up = self.paper.abstract_source not in ("", FROM_A_PDF, TYPED)
+        if is_looked_up and heard and have_conflicting_ids(self.paper, latest.paper):
+            self._show(Abstract())  # by an id that has been mended since
         gave_the_key = any(copy.paper.id == self.paper.citation_key for copy in before)
         self._keep(source, copies, latest)
         if gave_the_key and latest.paper.citation_key:
@@ -125,13 +125,13 @@ class Entry:
         if found.abstract:
             self._show(Abstract(found.abstract, source))
 
-    def follow_typed(self, text: str) -> bool:
-        """Shows what a person typed; with no text, the other one again. Says if that is news."""
-        if text == (self.paper.abstract if self.typed_over else ""):
+    def follow_typed(self, text: str | None) -> bool:
+        """Shows what a person typed; with None, the other one again. Says if that is news."""
+        if text == (self.paper.abstract if self.typed_over else None):
             return False
         beneath = self.typed_over or Abstract(self.paper.abstract, self.paper.abstract_source)
-        self.typed_over = beneath if text else None
-        self._show(Abstract(text, TYPED) if text else beneath)
+        self.typed_over = None if text is None else beneath
+        self._show(beneath if text is None else Abstract(text, TYPED))
         return True
 
     def _show(self, abstract: Abstract) -> None:
@@ -146,6 +146,13 @@ class Entry:
         self.copies[source] = copies
         if len(self.seen) == len(copies) == 1:
             self.copies = {}
+
+    def _has_a_better_than(self, other: Paper, was_heard: bool) -> bool:
+        own = self.typed_over or Abstract(self.paper.abstract, self.paper.abstract_source)
+        if own.text and other.abstract_source == FROM_A_PDF:
+            return not (was_heard and own.source == FROM_A_PDF)
+        is_outranked = bool(own.text) and self._outranks(other)
+        return not was_heard and (is_outranked or digest(other.abstract) in self.earlier)
 
     def _outranks(self, other: Paper) -> bool:
         return is_published(self.paper) and is_a_preprint(other)

@@ -114,16 +114,22 @@ def _preprint_and_publication(one: Traits, other: Traits) -> bool:
 
 def _pdf_and_its_reference(one: Traits, other: Traits) -> bool:
     """A PDF gives no author or year to compare, so a long title has to do."""
-    if not (is_a_pdf(one.paper.source) or is_a_pdf(other.paper.source)):
+    pdfs = [record.paper for record in (one, other) if is_a_pdf(record.paper.source)]
+    if not pdfs or (len(pdfs) == 2 and not all(pdf.abstract for pdf in pdfs)):
         return False
     is_telling = _have_equal_titles(one, other) and len(one.title) >= SHORTEST_TELLING_TITLE
     return is_telling and not _have_unrelated_abstracts(one, other)
+
+
+def _are_namesakes(one: Traits, other: Traits) -> bool:
+    return have_different_authors(one, other) or _are_different_items(one, other)
 
 
 class Rule(NamedTuple):
     name: str
     holds: Callable[[Traits, Traits], bool]  # with one of a paper's records
     unless: Callable[[Traits, Traits], bool] | None = None  # with any of them
+    needs_a_sole_match: bool = False
 
 
 RULES = [
@@ -135,7 +141,7 @@ RULES = [
         "the same title, first author and year", _same_title_author_and_year, _are_different_items
     ),
     Rule("a preprint and its published version", _preprint_and_publication, _are_different_items),
-    Rule("a PDF with the same title", _pdf_and_its_reference, _have_different_ids),
+    Rule("a PDF with the same title", _pdf_and_its_reference, _are_namesakes, True),
 ]
 
 
@@ -160,9 +166,10 @@ class Index:
         """Best first."""
         candidates = [known for name in _names(record) for known in self._by_name.get(name, ())]
         for rule in RULES:
-            for paper_id, known in candidates:
-                if rule.holds(record, known) and not self._is_ruled_out(rule, record, paper_id):
-                    yield Match(paper_id, rule.name)
+            fitting = dict.fromkeys(name for name, known in candidates if rule.holds(record, known))
+            ids = [name for name in fitting if not self._is_ruled_out(rule, record, name)]
+            if len(ids) == 1 or not rule.needs_a_sole_match:
+                yield from (Match(name, rule.name) for name in ids)
 
     def _is_ruled_out(self, rule: Rule, record: Traits, paper_id: str) -> bool:
         """A record with no DOI must not become the bridge between two that have their own."""

@@ -110,7 +110,8 @@ def _pieces(paper: Paper) -> Iterator[str]:
 
 def _is_revised(old: Paper, new: Paper) -> bool:
     """For two with one id. A row number, or an id with a new title, may have been used again."""
-    if have_conflicting_ids(old, new):
+    has_its_key_and_title = old.title and old.title == new.title and not new.id.isdecimal()
+    if have_conflicting_ids(old, new) and not has_its_key_and_title:
         return False
     have_titles = old.title and new.title
     may_be_reused = old.title != new.title if have_titles else new.id.isdecimal()

@@ -85,7 +85,7 @@ class View:
         changed = []
         for name, entry in self.contents.library.entries.items():
             typed = self.corrections.at(Place(name, ABSTRACT))
-            if entry.follow_typed((typed[0].value or "") if typed else ""):
+            if entry.follow_typed(typed[0].value if typed else None):
                 changed.append(name)
         if changed:
             schema, aliases = self.extracted.empty.schema, self.extracted.empty.aliases

@@ -17,7 +17,13 @@ from extractor.llm.dialect import Dialect
 from extractor.llm.engines.batch_results import outcome_in
 from extractor.llm.engines.direct import Queue
 from extractor.llm.engines.loop import run_to_its_end
-from extractor.llm.faults import FatalError, LostReplyError, NotFoundError, PaperError
+from extractor.llm.faults import (
+    FatalError,
+    LostReplyError,
+    NotFoundError,
+    PaperError,
+    TransientError,
+)
 from extractor.llm.job import Deliver, Job, Question
 from extractor.llm.ledger import Ledger, Submission
 from extractor.llm.refusals import FILE_NOT_READY
@@ -27,6 +33,7 @@ from extractor.options import Listener
 MOST_REQUESTS = 50_000
 MOST_BYTES = 190_000_000
 FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.5, 60
+SECONDS_RESULTS_ARE_KEPT = 30 * 24 * 3600
 SECONDS_UNTIL_LISTED = 120  # a batch that has not shown up by then was never made
 MOST_BATCHES_FOR_A_FILE = 4
 _PATH: Final = "/v1/chat/completions"
@@ -128,8 +135,8 @@ class _Batches:
             )
             try:
                 return await self.transport.once(request)
-            except LostReplyError:
-                may_exist = True
+            except TransientError as fault:
+                may_exist = isinstance(fault, LostReplyError) or fault.status in (500, 502)
                 raise
             except (FatalError, PaperError):  # refused outright, so there is nothing to wait for
                 self._strike_off(entry)
@@ -149,6 +156,8 @@ class _Batches:
                         return batch
             except openai.NotFoundError:  # a server without batches
                 break
+            except AttributeError:  # which is what the client makes of a web page
+                raise TransientError("the list of batches is not JSON", 200) from None
             if is_last_look:
                 break
             await asyncio.sleep(pause)
@@ -196,19 +205,25 @@ class _Batches:
             ending = f"{batch.status} ({cause})" if cause else batch.status
             self.say(f"{batch.id} {ending}; its unanswered papers are pending again.")
         for file_id in filter(None, (batch.output_file_id, batch.error_file_id)):
-            content = await self.transport.persist(partial(self._download, file_id))
+            content = await self.transport.persist(partial(self._download, file_id, batch))
             for number, line in enumerate(content.split(b"\n"), start=1):
                 if outcome := outcome_in(line, self.job, entry):
                     deliver(outcome)
                 elif line.strip():
                     self.say(f"{file_id}, line {number}, cannot be read; its paper is pending.")
 
-    async def _download(self, file_id: str) -> bytes:
+    async def _download(self, file_id: str, batch: Batch) -> bytes:
+        """What is paid for is given up only when it is surely gone."""
         try:
-            return (await self.transport.client.files.content(file_id)).content
+            content = (await self.transport.client.files.content(file_id)).content
         except openai.NotFoundError:
+            if time.time() - batch.created_at < SECONDS_RESULTS_ARE_KEPT:
+                raise FatalError(f"its results, {file_id}, cannot be found.") from None
             self.say(f"{file_id} is gone, as results are after 30 days; its papers are pending.")
             return b""
+        if content.strip() and b'"custom_id"' not in content:
+            raise TransientError(f"{file_id} came as something else than results", 200)
+        return content
 
 
 def _pauses() -> Iterator[float]:

@@ -5,7 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from extractor.sources.pdf.blocks import FOLLOWS_AN_ABSTRACT, INTRODUCTION, Block, block_from
+from extractor.sources.pdf.blocks import (
+    FOLLOWS_AN_ABSTRACT,
+    INTRODUCTION,
+    NUMBERED_HEADING,
+    Block,
+    block_from,
+)
 from extractor.sources.pdf.lines import Line, line_below
 
 FEWEST_WORDS, FEWEST_WORDS_WITH_NO_HEADING, MOST_WORDS = 12, 30, 900
@@ -22,30 +28,17 @@ _NOT_AN_ABSTRACT = re.compile(
     r"creative commons|licen[cs]ed? under|\blicensee|copyright (?:\W*\d|holder|protect)|©"
     r"|is permitted|permits unrestricted|all rights reserved|open[- ]access|permission to"
     r"|terms (?:and|&) conditions|terms of use|\w@\w|to cite this|peer[- ]review|has been accepted"
-    r"|(?:supported|funded) (?:in part )?by|department of|corresponding author",
+    r"|(?:supported|funded) (?:in part )?by|department of|corresponding author"
+    r"|^(?:fig(?:ure)?|table)\W{1,2}\d",
     re.IGNORECASE,
 )
 _AFTER_ITS_END = re.compile(
-    r"(?<=[.?!])\s+(?:(?:Crown )?Copyright )?(?:©|Ó|ⓒ|c?\s?\u20dd|\([Cc]\)|Key ?[Ww]ords?:).*",
+    r"(?<=[.?!])\s+(?:(?:Crown )?Copyright )?(?:©|Ó|ⓒ|c?\s?\u20dd|\([Cc]\) \d{4}"
+    r"|Key ?[Ww]ords?:).*",
     re.DOTALL,
 )
-_NUMBERED_HEADING = re.compile(r"(?:1|I)\W{1,3}[A-Z][A-Za-z ]{3,30}$")
 _KEYWORDS = re.compile(r"key[ -]?words|index terms|pacs", re.IGNORECASE)
-_SMALL_WORDS = {
-    "the",
-    "of",
-    "and",
-    "to",
-    "a",
-    "in",
-    "we",
-    "is",
-    "that",
-    "for",
-    "with",
-    "are",
-    "this",
-}
+_SMALL_WORDS = {"the", "of", "and", "to", "a", "in", "we", "is", "that", "for", "with", "this"}
 
 PageAt = Callable[[int], list[Line]]  # empty past the last that is read
 
@@ -108,7 +101,7 @@ def _first_line_after(heading: Line, page: list[Line]) -> Line | None:
     """Under it; or beside it, if the heading is in the margin."""
     below = line_below(heading, page)
     if below and heading.baseline - below.baseline < FARTHEST_FROM_ITS_HEADING * heading.size:
-        is_empty = FOLLOWS_AN_ABSTRACT.match(below.text) or _NUMBERED_HEADING.match(below.text)
+        is_empty = FOLLOWS_AN_ABSTRACT.match(below.text) or NUMBERED_HEADING.match(below.text)
         return None if is_empty else below
     level = (line for line in page if abs(line.baseline - heading.baseline) < heading.size)
     beside = (line for line in level if line.left > heading.right)
@@ -123,9 +116,7 @@ def _set_apart(page: list[Line]) -> Block | None:
     first, main = block.lines[0], block.main_line
     if first.text.split()[0].islower() or _is_past_the_front_matter(first, page):
         return None
-    after = block.after.text if block.after else ""
-    is_closed = FOLLOWS_AN_ABSTRACT.match(after) or INTRODUCTION.match(after)
-    if is_closed and not block.breaks_off:
+    if block.is_closed:
         return block
     lower = [o for o in page if o.baseline < block.lines[-1].baseline and _is_prose(o.text)]
     unlike = [line for line in lower if not _is_set_alike(line, main)]
@@ -148,7 +139,7 @@ def _is_past_the_front_matter(first: Line, page: list[Line]) -> bool:
     near = [line for line in above if line.baseline - first.baseline < 3 * first.size]
     if any(INTRODUCTION.match(line.text) for line in above):
         return True
-    if any(_NUMBERED_HEADING.match(line.text) and line.size >= first.size for line in near):
+    if any(NUMBERED_HEADING.match(line.text) and line.size >= first.size for line in near):
         return True
     return any(_KEYWORDS.match(line.text) and line.overlaps(first) for line in [first, *above])
 
@@ -174,13 +165,24 @@ def _is_set_alike(line: Line, main: Line) -> bool:
 def _to_its_end(block: Block, page: list[Line], page_at: PageAt, number: int) -> Block:
     """Over the end of a column, or of a page."""
     if not block.breaks_off:
-        return block
+        return block if block.after else _with_the_next_page(block, page_at(number + 1))
     main, top = block.main_line, block.lines[0].baseline + 4 * block.main_line.size
     next_column = [line for line in page if line.left > main.right - 1 and line.baseline < top]
     rest = _first_block_like(main, next_column) or _first_block_like(main, page_at(number + 1))
     if not rest or rest.breaks_off:
         raise NoAbstractError("its end could not be found")
     return Block(block.lines + rest.lines)
+
+
+def _with_the_next_page(block: Block, page: list[Line]) -> Block:
+    """A page may end just where a sentence does. Then the next shows where the abstract ends."""
+    rest = _first_block_like(block.main_line, page)
+    if not rest or _is_past_the_front_matter(rest.lines[0], page):
+        return block
+    is_unfinished = block.parts() and not any(part["closing"] for part in block.parts())
+    goes_on = rest.is_closed or (is_unfinished and rest.parts())
+    is_at_the_top = sum(line.baseline > rest.lines[0].baseline + 1 for line in page) < 3
+    return Block(block.lines + rest.lines) if goes_on and is_at_the_top else block
 
 
 def _first_block_like(main: Line, lines: list[Line]) -> Block | None:

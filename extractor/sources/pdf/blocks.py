@@ -8,7 +8,7 @@ from statistics import median, mode
 from extractor.sources.pdf.lines import Line, line_below
 
 # Shares of the usual distance between the block's lines.
-PARAGRAPH_GAP, WIDEST_GAP = 1.25, 2.7
+PARAGRAPH_GAP, WIDEST_PARAGRAPH_GAP, WIDEST_GAP = 1.25, 2.15, 3.0
 USUAL_LINE_SPACING, WIDEST_LINE_SPACING = 1.6, 2.6  # in sizes of the type; the second is double
 
 _NUMBERED = r"(?:(?:\d|I)\W{0,3})"
@@ -16,6 +16,7 @@ INTRODUCTION = re.compile(
     rf"{_NUMBERED}?(?:introduction|background)(?: and \w+(?: \w+)?)?\W?$|{_NUMBERED}introduction",
     re.IGNORECASE,
 )
+NUMBERED_HEADING = re.compile(r"(?:1|I)\W{1,3}[A-Z][A-Za-z ]{3,30}$")
 FOLLOWS_AN_ABSTRACT = re.compile(
     r"(?:(?:author|additional) )?key[ -]?words?(?: and phrases)?(?:\W*$|\s*[:.—–-]| (?-i:[A-Z]))"
     r"|index terms|ccs concepts|categories and subject|acm (?:reference|classification)|pacs\b"
@@ -32,6 +33,7 @@ _PART = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.?!。][)\"”’]*$|https?://\S+$")
+_LIST_ITEM = re.compile(r"[•◦▪∙–-] ?\w|\(?(?:\d|[a-z]|[ivx]+)\) ")
 SHORTEST_PROSE, LONGEST_HEADING = 30, 45  # characters
 
 
@@ -52,14 +54,15 @@ class Block:
         return max((line for line in prose if line.size == size), key=lambda line: len(line.text))
 
     @property
+    def is_closed(self) -> bool:
+        """By keywords, the introduction or the like."""
+        after = self.after.text if self.after else ""
+        return bool(FOLLOWS_AN_ABSTRACT.match(after) or INTRODUCTION.match(after))
+
+    @property
     def breaks_off(self) -> bool:
-        """In the middle of a sentence, at the end of a column or a page."""
-        last = self.lines[-1]
-        is_closed = self.after and (
-            FOLLOWS_AN_ABSTRACT.match(self.after.text) or INTRODUCTION.match(self.after.text)
-        )
-        is_full = last.width > 0.85 * self.main_line.width
-        return is_full and not is_closed and not _SENTENCE_END.search(last.text)
+        """In the middle of a sentence, as at the end of a column or a page."""
+        return not self.is_closed and not _SENTENCE_END.search(self.lines[-1].text)
 
     def parts(self) -> list[re.Match[str]]:
         """The labels of a structured abstract."""
@@ -95,9 +98,17 @@ def _belongs(line: Line, block: Block, paragraphs: bool) -> bool:
     follows_a_lone_label = len(last.text) < LONGEST_HEADING and Block([last]).parts()
     if follows_a_lone_label and not _SENTENCE_END.search(last.text):
         return gap < WIDEST_LINE_SPACING * last.size
+    gaps = [a.baseline - b.baseline for a, b in pairwise(block.lines) if a.width > main.width / 2]
+    goes_on = not _SENTENCE_END.search(last.text) or _LIST_ITEM.match(line.text)
+    is_a_heading = NUMBERED_HEADING.match(line.text) and line.font != main.font
+    if (
+        paragraphs and goes_on and not is_a_heading and line.size < 1.04 * main.size
+    ):  # into a list or a formula
+        spacing = min(gaps, default=WIDEST_LINE_SPACING * main.size / WIDEST_GAP)
+        is_a_footnote = line.size < 0.95 * main.size and len(line.text.split()) > 5
+        return gap < (PARAGRAPH_GAP if is_a_footnote else WIDEST_GAP) * spacing
     if not line.has_the_size_of(main):
         return False
-    gaps = [a.baseline - b.baseline for a, b in pairwise(block.lines)]
     if not gaps:
         runs_on = last.right > line.right - line.size and not _SENTENCE_END.search(last.text)
         widest = WIDEST_LINE_SPACING if paragraphs or runs_on else USUAL_LINE_SPACING
@@ -108,7 +119,7 @@ def _belongs(line: Line, block: Block, paragraphs: bool) -> bool:
         return True
     if not paragraphs and gap >= PARAGRAPH_GAP * spacing:
         return False
-    return gap < WIDEST_GAP * spacing and _opens_another_paragraph(line, main)
+    return gap < WIDEST_PARAGRAPH_GAP * spacing and _opens_another_paragraph(line, main)
 
 
 def _is_the_next_part(line: Line, block: Block) -> bool:

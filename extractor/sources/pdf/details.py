@@ -12,12 +12,14 @@ NEARLY_AS_LARGE = 0.9
 _NO_TITLE = re.compile(
     r"(?:(?:original|research|review|regular|full|length|short|open) )*(?:articles?|paper|access)$"
     r"|(?:\w+ )?(?:journal|proceedings|transactions) o[fn] |abstract$|(?:\d\W* )?introduction$"
-    r"|\S*\d{4}\S*$",  # a paper's number
+    r"|supp(?:lementary|orting) \w+$|\S*\d{4}\S*$",  # a paper's number
     re.IGNORECASE,
 )
 _ARXIV_STAMP = re.compile(rf"arXiv:{ARXIV_ID}(?<=v\d)\d?\s*(?:\[|\d\d?\s*[A-Z])")
-# Those that templates come with.
-_PLACEHOLDER_DOI = re.compile(r"xxx|nnn|0{6}|/1122445\.|/1234567|/123_4", re.IGNORECASE)
+# Those that templates come with, and those of data: Zenodo, figshare, Dryad, OSF and Mendeley.
+_NOT_ITS_DOI = re.compile(
+    r"xxx|nnn|/0{6}|/1122445\.|/1234567|/123_4|10\.(?:5281|6084|5061|17605|17632)/", re.IGNORECASE
+)
 
 
 def title_lines(page: list[Line], stated: str) -> list[Line]:
@@ -77,14 +79,14 @@ def stamped_arxiv_id(turned_text: str) -> str:
 def own_doi(lines: list[Line], stated: str) -> str:
     """Of several, the paper's own is in the file's properties, or in the header or footer."""
     found = {line: name for line in lines if (name := doi(line.text))}
-    found = {line: name for line, name in found.items() if not _PLACEHOLDER_DOI.search(name)}
+    found = {line: name for line, name in found.items() if not _NOT_ITS_DOI.search(name)}
     whole = {
         line: name
         for line, name in found.items()
         if not any(other != name and other.startswith(name) for other in found.values())
         and re.search(r"\d", name.partition("/")[2])
     }
-    if doi(stated) and not _PLACEHOLDER_DOI.search(stated):
+    if doi(stated) and not _NOT_ITS_DOI.search(stated):
         return doi(stated)
     if len(set(whole.values())) > 1:
         heights = sorted(line.baseline for line in lines)

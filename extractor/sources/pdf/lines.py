@@ -72,8 +72,9 @@ def read_page(text_page: Any) -> tuple[list[Line], str]:
             runs[-1].append(glyph)
         else:
             runs.append([glyph])
-    lines = (_line(run, text_page) for run in runs)
-    return [line for line in lines if line.text], "".join(turned)
+    lines = [_line(run, text_page) for run in runs]
+    # A number alone is the page's or a line's.
+    return [line for line in lines if line.text and not line.text.isdecimal()], "".join(turned)
 
 
 def _glyphs(text_page: Any, turned: list[str]) -> Iterator[_Glyph]:

@@ -62,7 +62,8 @@ class SavedWorkbook:
 
     def _read_sheet(self, name: str, written: WrittenSheet) -> SavedSheet:
         results = partial(self._results, written.title)
-        columns = self.tables.get(name).columns
+        all_of_papers = self.tables.paper_columns.built_in  # also those that are not always shown
+        columns = all_of_papers if name == PAPERS else self.tables.get(name).columns
         sheet = SavedSheet(name, self.book[written.title], written, columns, results)
         check_rows_are_whole(sheet)
         return sheet
