@@ -216,6 +216,20 @@ def export(
     exporting.export(Workspace(workspace), wanted, save, listener or Listener())
 
 
+def review(
+    only: Filter | None = None,
+    *,
+    browser: bool = True,
+    port: int = 0,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    listener: Listener | None = None,
+) -> None:
+    """`extractor review`, until Finish or Ctrl-C. With no filter, of the doubtful values."""
+    from extractor.reviewing import server
+
+    server.review(Workspace(workspace), only, browser, port, listener or Listener())
+
+
 def status(workspace: PathLike = DEFAULT_WORKSPACE, *, listener: Listener | None = None) -> Status:
     """`extractor status`."""
     return inspect.status(_viewed(workspace, listener))

@@ -4,6 +4,8 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,7 +18,7 @@ from extractor.pipeline.configure import configure
 from extractor.schema.builtin import PaperFields
 from extractor.workspace.settings import Settings
 from tests.helpers import ROOT, papers, records, statuses, wait_until, write
-from tests.scripted import abstract
+from tests.scripted import abstract, completion
 
 
 def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch, tuned_weights):
@@ -148,3 +150,17 @@ def test_the_servers_are_fitted_to_the_machine(papers, cores, gigabytes, servers
 
 def test_the_shipped_adapter_is_small():
     assert ADAPTER.stat().st_size <= 20_000_000
+
+
+@pytest.mark.parametrize(("reply", "name"), [('"OldNet".', "OldNet"), ("None", None)])
+def test_the_general_model_is_asked_for_a_name_in_plain_words(
+    cli, server, monkeypatch, reply, name
+):
+    cli.ok("run", papers(1), *server.flags)
+    stand_in = SimpleNamespace(urls=[server.url], key="key", slots=1)
+    monkeypatch.setattr("extractor.llm.endpoint.Servers", lambda *_: nullcontext(stand_in))
+    server.replies(completion(reply))
+    cli.ok("add-column", "Rival", "What it {beats}", "--type", "name", "--model", "local")
+    [message] = server.requests[-1]["messages"]
+    assert message["content"].startswith(f"Abstract: {abstract(0)}\n\nWhat it {{beats}}: what")
+    assert (records()["p0"]["fields"]["rival"], records()["p0"]["dropped"]) == (name, [])

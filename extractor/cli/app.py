@@ -39,6 +39,12 @@ def _options(context: typer.Context) -> Options:
     return Options(**{name: value for name, value in context.params.items() if name in names})
 
 
+def _filter(context: typer.Context) -> "extractor.Filter":
+    names = {field.name for field in dataclasses.fields(extractor.Filter)}
+    given = {name: value for name, value in context.params.items() if name in names and value}
+    return extractor.Filter(**given, findings=not context.params.get("no_findings"))
+
+
 def _terminal() -> "Terminal":
     from extractor.cli.terminal import Terminal
 
@@ -207,6 +213,7 @@ def read(
 
 @app.command()
 def export(
+    context: typer.Context,
     file: Annotated[
         str, typer.Argument(help="A .xlsx, .csv, .jsonl, .md, .tex, .bib or .ris, or -.")
     ],
@@ -223,6 +230,7 @@ def export(
     since: export_flags.Since = None,
     where: export_flags.Where = None,
     no_findings: export_flags.NoFindings = False,
+    doubtful: export_flags.Doubtful = False,
     as_float: export_flags.Float = False,
     caption: export_flags.Caption = None,
     label: export_flags.Label = None,
@@ -231,19 +239,10 @@ def export(
     save: export_flags.Save = False,
 ) -> None:
     """Write one table, or its references, to a file; no model."""
-    wanted = extractor.Filter(
-        task=task,
-        benchmark=benchmark,
-        collection=collection,
-        search=search,
-        since=since,
-        where=where,
-        findings=not no_findings,
-    )
     extractor.export(
         file,
         table.lower(),
-        wanted,
+        _filter(context),
         columns=columns,
         sort=",".join(sort) if sort else None,
         group_by=group_by,
@@ -257,6 +256,27 @@ def export(
         workspace=workspace,
         listener=_terminal(),
     )
+
+
+@app.command()
+def review(
+    context: typer.Context,
+    workspace: flags.Workspace = DEFAULT,
+    task: export_flags.Task = None,
+    benchmark: export_flags.Benchmark = None,
+    collection: export_flags.Collection = None,
+    search: export_flags.Search = None,
+    since: export_flags.Since = None,
+    where: export_flags.Where = None,
+    doubtful: export_flags.Doubtful = False,
+    everything: Annotated[bool, typer.Option("--all", help="Every value, of every paper.")] = False,
+    browser: Annotated[bool, typer.Option(help="Open the page, or only print its address.")] = True,
+    port: Annotated[int, flags.flag("Instead of any free one.", "N")] = 0,
+) -> None:
+    """Check the doubtful values, or a filter's papers, in a local page."""
+    only = _filter(context)
+    chosen = only if everything or only != extractor.Filter() else None
+    extractor.review(chosen, browser=browser, port=port, workspace=workspace, listener=_terminal())
 
 
 @app.command()

@@ -18,6 +18,7 @@ Since = Annotated[str | None, flag("Papers added on or after this day.", "DATE")
 Where = Annotated[
     list[str] | None, flag("Also with !=, >=, <=, or ~ for contains.", "COLUMN=VALUE")
 ]
+Doubtful = Annotated[bool, flag("Papers and figures that are in doubt.", None, "--doubtful")]
 NoFindings = Annotated[bool, flag("No figures about other models.", None, "--no-findings")]
 
 Float = Annotated[bool, flag("LaTeX: only a table, for \\input.", None, "--float")]

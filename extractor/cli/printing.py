@@ -127,6 +127,10 @@ def _standing(records: list[Record], most_failures: int | None) -> list[str]:
         lines.append(f"{stale:,} out of date, from earlier settings; `extractor run` redoes them.")
     if dropped := sum(len(record["dropped"]) for record in records):
         lines.append(f"Dropped by the check against the abstract: {dropped:,} (column Dropped).")
+    if doubts := sum(len(record["doubts"]) for record in records):
+        lines.append(f"Values in doubt: {doubts:,}. `extractor review` goes through them.")
+    if checked := sum(len(record["checked"]) for record in records):
+        lines.append(f"Values that a person corrected or confirmed: {checked:,}.")
     missing = Counter(name for record in records for name in record["missing"])
     lines += [f"Papers with no answer for {name}: {count:,}." for name, count in missing.items()]
     errors = [f"  {r['id']}: {r['error']}" for r in records if r["error"] not in (None, WAITING)]
@@ -228,7 +232,8 @@ def print_paper(shown: "Shown") -> None:
         about = ", ".join(
             filter(None, [edit.by, edit.at[:10], edit.replaced and f"was {edit.replaced}"])
         )
-        lines.append(f"Edited {edit.header}: {edit.cell}" + (f" ({about})" if about else ""))
+        verb = "Confirmed" if edit.is_confirmation else "Edited"
+        lines.append(f"{verb} {edit.header}: {edit.cell}" + (f" ({about})" if about else ""))
     lines += ["Sources:", *_numbered(shown.sources)]
     output.print("", abstract, "", printable("\n".join(lines)), sep="\n")
 
@@ -241,6 +246,13 @@ def print_evaluation(result: "Evaluation", misses: bool) -> None:
         print(f"{name:24}{tally.precision:10.3f}{tally.recall:8.3f}{tally.f1:8.3f}")
     if result.papers:
         print(f"{'headline':42}{result.scores.headline:8.3f}")
+    if result.catches.by_name:
+        print(
+            f"\n{'doubts':16}{'values':>8}{'in doubt':>10}{'wrong':>7}{'caught':>8}  others right"
+        )
+    for name, catch in result.catches.by_name.items():
+        counts = f"{catch.values:8}{catch.in_doubt:10}{catch.wrong:7}{catch.caught:8}"
+        print(f"{name:16}{counts}{catch.right_among_the_others:14.1%}")
     print(
         f"\n{result.papers:,} abstracts, {result.unanswered:,} unanswered; {_spend(result.spend)}."
     )

@@ -1,9 +1,10 @@
 """Running a model over labelled abstracts. Of a workspace, only the cache changes."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from extractor.evaluation.caught import Catches
 from extractor.evaluation.labels import read_labelled
 from extractor.evaluation.scoring import Scores
 from extractor.grounding import ground
@@ -12,6 +13,7 @@ from extractor.options import Listener, Options
 from extractor.paper import Paper
 from extractor.pipeline.ask import Asking
 from extractor.pipeline.configure import configure
+from extractor.records.doubts import doubts_about
 from extractor.workspace.answers import ASKED_BY_RUN, State
 from extractor.workspace.entry import Entry
 from extractor.workspace.folder import Workspace
@@ -25,6 +27,7 @@ class Evaluation:
     asked: int
     seconds: float  # for those asked now
     spend: Spend  # for all the answers, whenever they came
+    catches: Catches = field(default_factory=Catches)
 
 
 def evaluate(path: Path, workspace: Workspace, options: Options, listener: Listener) -> Evaluation:
@@ -49,9 +52,10 @@ def evaluate(path: Path, workspace: Workspace, options: Options, listener: Liste
             result.spend.add(standing.attempt)
         fields = {}
         if standing.state is State.CURRENT and standing.shown:
-            fields = ground(
-                standing.shown.answer or {}, row.abstract, job.schema, job.prompt
-            ).fields
+            grounded = ground(standing.shown.answer or {}, row.abstract, job.schema, job.prompt)
+            doubts = doubts_about(grounded, row.abstract, job.schema, standing.shown.confidence)
+            fields = grounded.fields
+            result.catches.add(row.labels, fields, doubts)
         else:
             result.unanswered += 1
         result.scores.add(row.id, row.labels, fields)

@@ -12,6 +12,7 @@ HEADLINE_FIELDS = ("task", "method", "benchmarks", "gains")
 _SMALL_WORDS = frozenset(["a", "an", "and", "for", "in", "of", "on", "the", "to", "with"])
 _GENERIC_END = re.compile(r"\s+(?:algorithm|benchmarks?|data ?sets?|framework)$")
 _NO_METHOD = "(none)"
+WRONG = "wrong: "  # before a row that no label bears out
 
 Items = list[Hashable]
 
@@ -46,7 +47,7 @@ class Scores:
 
     def add(self, paper: str, labels: Labels, fields: dict[str, Any]) -> None:
         """`fields` is empty for a paper with no answer."""
-        for name, (found, expected) in _comparisons(labels, fields).items():
+        for name, (found, expected) in comparisons(labels, fields).items():
             tally = self.tallies.setdefault(name, Tally())
             right = (Counter(found) & Counter(expected)).total()
             tally.right += right
@@ -134,7 +135,7 @@ def _strictly(found: list[_Row], expected: list[_Row]) -> tuple[Items, Items]:
         label = next(filter(row.is_borne_out_by, unclaimed), None)
         if label:
             unclaimed.remove(label)
-        written.append(str(label) if label else f"wrong: {row}")
+        written.append(str(label) if label else f"{WRONG}{row}")
     return written, list(map(str, expected))
 
 
@@ -150,7 +151,7 @@ def _links(rows: list[_Row]) -> Items:
     return [(row.value, name) for row in rows for name in row.benchmarks]
 
 
-def _comparisons(labels: Labels, fields: dict[str, Any]) -> dict[str, tuple[Items, Items]]:
+def comparisons(labels: Labels, fields: dict[str, Any]) -> dict[str, tuple[Items, Items]]:
     """For each measure, what was found and what was expected."""
     task, method, kind = fields.get("task") or "", fields.get("method_name"), fields.get("kind")
     task_is_right = any(_shares_most_words(task, other) for other in labels.task)

@@ -70,6 +70,20 @@ def write_lines(path: Path, values: Iterable[dict[str, Any]]) -> None:
         file.writelines(map(json_line, values))
 
 
+def append_lines(path: Path, values: Iterable[dict[str, Any]]) -> None:
+    """All of them or none, and on the disk when this returns."""
+    with path.open("ab", buffering=0) as file:
+        size = file.tell()
+        try:
+            rest = b"".join(map(json_line, values))
+            while rest:  # a nearly full disk takes a part, then raises
+                rest = rest[file.write(rest) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)
+            raise
+
+
 def write_json(path: Path, value: dict[str, Any]) -> None:
     text = json.dumps({"format": FORMAT} | value, ensure_ascii=False, indent=2) + "\n"
     with replacing(path) as part:

@@ -22,6 +22,8 @@ class Grounded:
     fields: dict[str, Any] = field(default_factory=dict)
     evidence: dict[str, list[int]] = field(default_factory=dict)
     dropped: list[dict[str, str]] = field(default_factory=list)
+    origins: dict[str, str] = field(default_factory=dict)  # a list item's path in the answer
+    unclaimed: list[str] = field(default_factory=list)  # figures with a unit that no field has
 
 
 def ground(answer: dict[str, Any], abstract: str, schema: Schema, prompt: str = "") -> Grounded:
@@ -30,6 +32,7 @@ def ground(answer: dict[str, Any], abstract: str, schema: Schema, prompt: str = 
     result = walk.result
     result.fields = walk.fields(schema.fields, answer, "") or {}
     if schema.has_paper_fields:
+        result.unclaimed = walk.unclaimed()
         link = code_link(abstract)
         result.fields["code_url"] = link[0] if link else None
         if link:
@@ -82,11 +85,12 @@ class _Walk:
 
     def items(self, node: Node, values: list[Any], path: str, near: Reading | None) -> list[Any]:
         kept: list[Any] = []
-        for value in values:
+        for number, value in enumerate(values):
             place = f"{path}.{len(kept)}"
             item = self.value(node, value, place, near)
             if item is not None and (node.figure or item not in kept):
                 kept.append(item)
+                self.result.origins[place] = f"{path}.{number}"
             else:
                 self.forget_evidence(place)
         return kept
@@ -151,6 +155,17 @@ class _Walk:
         reading = self.nearest(places, nodes, answer) if len(places) > 1 else places[0]
         self.taken.setdefault(reading.start, []).append(answer)
         return reading
+
+    def unclaimed(self) -> list[str]:
+        taken = [reading for reading in self.readings if reading.start in self.taken]
+        free = (
+            reading
+            for reading in self.readings
+            if reading.unit != "other"
+            and not any(other.start < reading.end and reading.start < other.end for other in taken)
+        )
+        by_end = {reading.end: reading for reading in free}  # a range also reads as its ends
+        return [self.plain.text[reading.start : reading.end] for reading in by_end.values()]
 
     def nearest(
         self, places: list[Reading], nodes: tuple[Node, ...], answer: dict[str, Any]

@@ -13,6 +13,7 @@ from instructor.processing.response import handle_response_model
 from openai.types.chat import ChatCompletion
 from pydantic import ValidationError
 
+from extractor.llm.confidence import Logs, confidence, log_probabilities
 from extractor.llm.dialect import Dialect
 from extractor.llm.faults import CutOffError, LimitTooHighError, PaperError, RejectedError
 from extractor.llm.job import Job, Outcome, Question
@@ -85,6 +86,8 @@ class _Conversation:
     token_limit: int
     too_few_tokens: int = TOO_FEW_TOKENS
     replies: int = 0
+    logs: Logs = field(default_factory=dict)  # of the latest reply
+    text: str = ""
     tried: list[Dialect] = field(default_factory=list)  # and refused
 
 
@@ -101,11 +104,14 @@ class Asker:
         }
 
     async def ask(self, abstract: str, outcome: Outcome) -> dict[str, Any]:
-        """The answer. What it cost is added to `outcome`, whatever happens."""
+        """The answer. `outcome` gets what it cost, whatever happens, and how sure the model was."""
         talk = _Conversation(abstract, outcome, self.dialect, self.dialect.token_limit)
         while True:
             try:
-                return self.form.mended(await self._ask_in_dialect(talk), abstract)
+                answer = await self._ask_in_dialect(talk)
+                if talk.logs:
+                    outcome.confidence = confidence(talk.logs, self.form.answer_paths(talk.text))
+                return answer
             except RejectedError as error:
                 dialect = self._dialect_after(error, talk)
                 if dialect is None or talk.replies:
@@ -145,15 +151,14 @@ class Asker:
     async def _send(self, *, talk: _Conversation, **request: Any) -> ChatCompletion:
         """Re-asks and cut-off answers draw on one allowance, so that they cannot multiply."""
         pay = partial(charge, talk.outcome, price=self.transport.price)
-        if grammar := self.form.grammar(talk.abstract):
-            named = {"name": "Answer", "schema": grammar}
-            request["response_format"] = {"type": "json_schema", "json_schema": named}
+        request = self.form.adapted(request, talk.abstract)
         while talk.replies < MOST_REPLIES:
             body = talk.dialect.body(request, talk.token_limit)
             try:
                 choice = await self.transport.complete(body, talk.token_limit, pay)
                 self._note_acceptance(talk)
                 text = answer_text(choice)
+                talk.logs = log_probabilities(choice)
             except LimitTooHighError:
                 talk.token_limit //= 2
                 if talk.token_limit <= talk.too_few_tokens:
@@ -169,6 +174,7 @@ class Asker:
                 talk.token_limit = min(factor * talk.token_limit, MOST_TOKENS)
             else:
                 talk.replies += 1
+                talk.text = text
                 return _as_completion(text, talk.dialect.mode)
         raise _NoRepliesLeftError("no valid answer")
 

@@ -8,10 +8,12 @@ from extractor.llm.faults import ModeRejectedError, RejectedError
 from extractor.llm.job import TEMPERATURE
 
 FIRST_TOKEN_LIMIT = 2048
+LOGPROBS = "logprobs"
 _AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 
 # The parameters that we can do without, by the word with which a refusal names them.
 _OPTIONAL: dict[str, dict[str, Any]] = {
+    LOGPROBS: {"logprobs": True, "top_logprobs": 1},  # llama.cpp would give 20 for each token
     "temperature": {"temperature": TEMPERATURE},
     "reasoning": {"reasoning_effort": "none"},
     "prompt_cache": {"prompt_cache_options": {"mode": "explicit"}},
@@ -35,14 +37,15 @@ class Dialect:
     @classmethod
     def _for_host(cls, host: str, mode: str) -> "Dialect":
         if host == "api.openai.com":
-            return cls(mode, "max_completion_tokens", ("temperature", "reasoning", "prompt_cache"))
+            optional = (LOGPROBS, "temperature", "reasoning", "prompt_cache")
+            return cls(mode, "max_completion_tokens", optional)
         if host.endswith(_AZURE):
-            return cls(mode, "max_completion_tokens", ("temperature", "reasoning"))
+            return cls(mode, "max_completion_tokens", (LOGPROBS, "temperature", "reasoning"))
         # Some servers silently ignore the newer name, while those that dislike the older say so.
-        if host == "openrouter.ai":
+        if host == "openrouter.ai":  # where logprobs would leave only some of the providers
             routing = {"provider": {"require_parameters": True}}
             return cls(mode, "max_tokens", ("temperature", "reasoning"), fixed=routing)
-        return cls(mode, "max_tokens", ("temperature",))
+        return cls(mode, "max_tokens", (LOGPROBS, "temperature"))
 
     def _with(self, params: dict[str, Any]) -> "Dialect":
         """The user's parameters replace ours, and a null takes ours out."""
@@ -74,11 +77,12 @@ class Dialect:
         if self.limit_name in said and not self.limit_was_renamed:
             other = next(name for name in LIMIT_NAMES if name != self.limit_name)
             return replace(self, limit_name=other, limit_was_renamed=True)
-        for word in self.optional:
-            if word in said:
-                rest = tuple(other for other in self.optional if other != word)
-                return replace(self, optional=rest, left_out=())
-        return None
+        return next((self.without(word) for word in self.optional if word in said), None)
+
+    def without(self, word: str) -> "Dialect":
+        optional = tuple(other for other in self.optional if other != word)
+        left_out = tuple(other for other in self.left_out if other != word)
+        return replace(self, optional=optional, left_out=left_out)
 
     def next_guess(self, error: RejectedError, may_change_mode: bool) -> "Dialect | None":
         """Without each optional parameter, then without all; then the same in the next mode."""

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from extractor.errors import ExtractorError
 from extractor.llm.prices import FREE, Price, listed_price
-from extractor.local.form import form_for
+from extractor.local.form import QuestionForm, form_for
 from extractor.local.models import GENERAL, LocalModel
 from extractor.local.servers import Servers
 from extractor.schema.form import Form
@@ -79,6 +79,7 @@ class Embedded(Endpoint):
     """Servers that we start ourselves. Once they run, each is an endpoint like any other."""
 
     weights: LocalModel
+    asks_in_plain_words: bool = False
     url: str = ""
     is_dialect_known: bool = True
     has_fixed_context: bool = True
@@ -94,6 +95,8 @@ class Embedded(Endpoint):
         return FREE
 
     def form(self, schema: Schema) -> Form:
+        if self.asks_in_plain_words:
+            return QuestionForm(schema.model)
         return form_for(self.weights, schema)
 
     def describe(self) -> str:

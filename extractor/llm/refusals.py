@@ -56,6 +56,7 @@ class Row(NamedTuple):
 
 # The first that fits counts.
 REFUSALS = [
+    Row(ANY, r"logprobs", REJECTED),  # OpenAI forbids them with a 403, as it does a bad key
     Row(ANY, r"in_flight_budget_exhausted|in-flight request", CROWDED),  # OpenRouter
     Row(ANY, r"insufficient_quota|credit_balance_exhausted", NO_CREDIT),  # OpenAI
     Row(ANY, r"(?:spend|usage)_limit_exceeded|billing_(?:hard_limit|not_active)", NO_CREDIT),

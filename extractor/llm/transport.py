@@ -165,7 +165,8 @@ class Transport:
             response = await self.once(lambda: self._post(request, turn))
             reply = _parsed(response)
             choice = first_choice(reply)
-            guess = Usage(most_tokens(request), most_tokens(response.content))
+            written = to_json(choice and choice.get("message"))
+            guess = Usage(most_tokens(request), most_tokens(written))
             usage = usage_in(reply, guess if choice else Usage(0, 0))
             bill.cost = charge(usage)
             if not choice:

@@ -1,14 +1,17 @@
 """The grammars that keep an embedded model's reply in shape."""
 
+from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel
 
+from extractor.files.shipped import shipped_prompt
 from extractor.local.adapter import gives_verdicts
-from extractor.local.models import LocalModel
+from extractor.local.models import GENERAL, LocalModel
 from extractor.local.verdicts import Verdicts, candidates, verdict_on
 from extractor.markup import PlainText
-from extractor.schema.form import Form
+from extractor.schema.form import NOTHING_IS_MISSING, Form, Path
 from extractor.schema.tree import Schema
 
 MOST_ITEMS = 12
@@ -34,6 +37,27 @@ class VerdictForm(BoundedForm):
     def read(self, reply: str) -> BaseModel:
         return Verdicts.model_validate_json(reply, strict=True).as_paper_fields()
 
+    def answer_paths(self, reply: str) -> Callable[[Path], str | None]:
+        counts: Counter[str] = Counter()
+        homes = []
+        for verdict in Verdicts.model_validate_json(reply).figures:
+            homes.append(f"reported_{verdict.type}s.{counts[verdict.type]}")
+            counts[verdict.type] += 1
+
+        def in_the_answer(path: Path) -> str | None:
+            match path:
+                case ("figures", int(number), "type") if "other" in homes[number]:
+                    return NOTHING_IS_MISSING
+                case ("figures", int(number), "type"):
+                    return f"{homes[number]}.figure"
+                case ("figures", int(number), name, *_) if name != "figure":
+                    return f"{homes[number]}.{name}"
+                case ("figures", *_):  # the grammar wrote these, not the model
+                    return None
+            return str(path[0])
+
+        return in_the_answer
+
     def grammar(self, abstract: str) -> dict[str, Any]:
         definitions = self.json_schema["$defs"]
         kinds = [spec for name, spec in definitions.items() if name.endswith("Verdict")]
@@ -45,6 +69,30 @@ class VerdictForm(BoundedForm):
         figures = {"type": "array", "prefixItems": verdicts} if verdicts else {"const": []}
         properties = self.json_schema["properties"] | {"figures": figures}
         return self.json_schema | {"properties": properties}
+
+
+class QuestionForm(Form):
+    """One name, asked for in plain words. Made to write JSON, a small model seldom says "none"."""
+
+    @staticmethod
+    def suits(model: LocalModel, schema: Schema) -> bool:
+        node, *others = schema.fields
+        return model == GENERAL and node.type == "name" and not (node.many or others)
+
+    @staticmethod
+    def question(schema: Schema) -> str:
+        return shipped_prompt("question").format(schema.fields[0].description.rstrip(".?"))
+
+    def adapted(self, request: dict[str, Any], abstract: str) -> dict[str, Any]:
+        question = request["messages"][0]["content"]
+        message = {"role": "user", "content": f"Abstract: {abstract}\n\n{question}"}
+        one_short_line = r"root ::= [^\n]{1,60}"
+        return {"model": request["model"], "messages": [message], "grammar": one_short_line}
+
+    def read(self, reply: str) -> BaseModel:
+        [key] = self.model.model_fields
+        name = reply.strip(' ."')
+        return self.model.model_validate({key: None if name.lower() in ("", "none") else name})
 
 
 def _bounded(schema: Any) -> Any:

@@ -9,6 +9,7 @@ from extractor.llm.budget import Budget
 from extractor.llm.endpoint import OPENAI_URL, Embedded, Endpoint
 from extractor.llm.job import Job
 from extractor.llm.prices import Price
+from extractor.local.form import QuestionForm
 from extractor.local.models import local_model
 from extractor.options import Options
 from extractor.pipeline.choices import (
@@ -106,7 +107,16 @@ def _column_job(
     if knows_only_the_built_in_fields and not column.model:
         server = Server("local")
     own_prompt = settings.prompt if column.is_from_the_file else None
-    return _job(server, schema_for(column.name, column.definition), own_prompt, options, budget)
+    job = _job(server, schema_for(column.name, column.definition), own_prompt, options, budget)
+    endpoint, is_described = job.endpoint, job.schema.fields[0].description and not own_prompt
+    if (
+        isinstance(endpoint, Embedded)
+        and is_described
+        and QuestionForm.suits(endpoint.weights, job.schema)
+    ):
+        endpoint = replace(endpoint, asks_in_plain_words=True)
+        return replace(job, endpoint=endpoint, prompt=QuestionForm.question(job.schema))
+    return job
 
 
 def _job(

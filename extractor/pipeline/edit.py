@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from extractor.errors import ExtractorError
 from extractor.options import Listener
-from extractor.records.corrections import PAPERS, Correction, Place
+from extractor.records.corrections import PAPERS, Correction, Corrections, Place
 from extractor.records.undoing import reversal, withdrawals
 from extractor.tables.table import Column, find_column
 from extractor.tables.wording import listed
@@ -131,12 +131,18 @@ def undo_save(workspace: Workspace, save: int | None, listener: Listener) -> Non
 
 
 def store(view: View, corrections: Iterable[Correction], source: str) -> list[Correction]:
-    """As a save of its own, which can be taken back in its turn."""
-    save, now = view.corrections.next_save(), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    stored = as_a_save(view.corrections, corrections, source)
+    for correction in stored:
+        view.corrections.add(correction)
+    return stored
+
+
+def as_a_save(log: Corrections, corrections: Iterable[Correction], source: str) -> list[Correction]:
+    """A save of its own, which can be taken back in its turn."""
+    save, now = log.next_save(), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
     stored = []
     for correction in list(corrections):
-        # What is put back keeps the name of whoever typed it.
-        signature = {"by": this_user(), "at": now} if correction.is_withdrawn else {}
-        stored.append(replace(correction, save=save, source=source, copy="", **signature))  # type: ignore[arg-type]
-        view.corrections.add(stored[-1])
+        is_put_back = correction.at and not correction.is_withdrawn  # which keeps its author's name
+        signed = correction if is_put_back else replace(correction, by=this_user(), at=now)
+        stored.append(replace(signed, save=save, source=source, copy=""))
     return stored

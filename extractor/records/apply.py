@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import Any, cast
 
 from extractor.grounding.names import name_key
-from extractor.records.corrections import EXTRA, FIELD, PAPERS, Correction
+from extractor.records.corrections import CONFIRMED, EXTRA, FIELD, PAPERS, Correction
 from extractor.records.record import ABSTRACT, DETAILS, Record
 from extractor.records.row_edits import with_edits
 from extractor.records.rows import (
@@ -15,6 +15,7 @@ from extractor.records.rows import (
     RowList,
     blank_item,
     identified_rows,
+    note_rows,
     row_lists,
 )
 from extractor.schema.tree import READ_BY_CODE, Node, Schema
@@ -41,6 +42,7 @@ class Applier:
         if corrections:
             record["fields"] = dict(record["fields"]) if record["fields"] else None
             record["extra"], record["corrected"] = dict(record["extra"]), []
+            record["doubts"], record["checked"] = dict(record["doubts"]), []
         for correction in corrections:
             if correction.table == PAPERS:
                 self._correct_cell(record, correction)
@@ -49,7 +51,8 @@ class Applier:
         for row_list in self.row_lists:
             found = identified_rows(record, row_list)
             for row in found:
-                row.edited = [row_list.lead.name] if row.field in typed_over else []
+                if row.field in typed_over:
+                    row.edited, row.doubt, row.is_checked = [row_list.lead.name], "", True
             edits = [c for c in corrections if c.table == row_list.table]
             rows = with_edits(found, edits, row_list, record["abstract"]) if edits else found
             if row_list.table == RESULTS and self.schema.has_paper_fields:
@@ -72,12 +75,20 @@ class Applier:
             if correction.value is not None or name in record["extra"]:
                 record["extra"][name] = correction.value
             return
+        if key == CONFIRMED:
+            for name in FIGURE_TYPES:
+                record["doubts"].pop(name, None)
+            return
         if key in DETAILS:
             cast(dict[str, Any], record)[key] = correction.value
             record["key_is_made"] &= key != "citation_key"
         elif node := self.nodes.get(key):
-            fields = self._fields(record)
-            fields[node.name] = self._fitted(correction, node)
+            fields, value = self._fields(record), self._fitted(correction, node)
+            record["doubts"].pop(node.name, None)
+            record["checked"].append(node.name)
+            if correction.is_confirmation and value == fields.get(node.name):
+                return  # so it is still the model's, with its evidence
+            fields[node.name] = value
             if node.type == "figure":
                 fields |= dict.fromkeys(READ_BY_CODE)
             record["evidence"] = _without(record["evidence"], node.name)
@@ -104,7 +115,7 @@ class Applier:
         for node in row_list.lists:
             mine = [row for row in rows if row.field == node.name]
             earlier = [row for row in found if row.field == node.name]
-            if mine != earlier:
+            if list(map(_content, mine)) != list(map(_content, earlier)):
                 fields = self._fields(record)
                 texts = [item for item in fields[node.name] if not isinstance(item, dict)]
                 fields[node.name] = [row.item for row in mine] + texts
@@ -116,8 +127,11 @@ class Applier:
                 is_corrected = len(mine) != len(earlier) or any(row.edited for row in mine)
                 if is_corrected and corrected_name(FIELD + node.name) not in record["corrected"]:
                     record["corrected"].append(corrected_name(FIELD + node.name))
-            for index, row in enumerate(mine):
-                record["rows"][f"{node.name}.{index}"] = row.note()
+            note_rows(record, node.name, mine)
+
+
+def _content(row: Row) -> object:
+    return row.item, row.evidence, row.edited
 
 
 def _without(evidence: dict[str, list[int]], name: str) -> dict[str, list[int]]:
@@ -141,6 +155,15 @@ def renames(old: list[str], new: list[str]) -> dict[str, str]:
     if len(old) == len(new):
         pairs |= {a: b for a, b in zip(old, new, strict=True) if a in gone and b in come}
     return pairs
+
+
+def after_renamings(
+    standing: list[Correction], renamed: dict[str, str], names: list[str]
+) -> dict[str, str]:
+    """From the model's names, through what the cell's correction renamed, to the `names` now."""
+    earlier = (standing[0].renamed if standing else None) or {}
+    chained = renamed | {old: renamed.get(new, new) for old, new in earlier.items()}
+    return {old: new for old, new in chained.items() if old not in names}
 
 
 def _following_renames(

@@ -16,6 +16,7 @@ PAPERS = "papers"
 FIELD, EXTRA = "fields.", "extra."
 COMMENT, CHOICES = "comment.", "choices."  # these two go before a column's key
 REMOVED, TYPE = "removed", "type"  # these are keys of a row in a list
+CONFIRMED = "confirmed"  # of such a row too; or of a paper, to say that it lacks no figure
 
 
 class Place(NamedTuple):
@@ -54,6 +55,7 @@ class Correction:
     value: Any = None  # as it goes into the record
     is_withdrawn: bool = False  # the cell is the model's again
     is_implied: bool = False  # by what was typed under Value, as the unit of "3x" is
+    is_confirmation: bool = False  # it is what the cell showed
     anchor: Anchor | None = None
     renamed: dict[str, str] | None = None  # in a list of benchmarks: the new name by the old
 
@@ -68,6 +70,11 @@ class Correction:
     @property
     def is_a_value(self) -> bool:
         return not self.key.startswith((COMMENT, CHOICES))
+
+    @property
+    def is_about_the_figure(self) -> bool:
+        """For one on a row: as against a note, or its removal."""
+        return self.key in (TYPE, CONFIRMED) or self.key.startswith(FIELD)
 
     def agrees_with(self, other: "Correction") -> bool:
         return (self.is_withdrawn, self.value) == (other.is_withdrawn, other.value)
@@ -149,16 +156,24 @@ class Corrections:
         places = (place for place in self.places_of(paper) if place.row == row)
         return [c for place in places for c in self.at(place) if not c.is_withdrawn]
 
+    def anchor_of(self, paper: str, row: str) -> Anchor | None:
+        """The row as it stood before its first correction, if it has one."""
+        edits = (c for c in self.on_row(paper, row) if c.is_about_the_figure)
+        return next((edit.anchor for edit in edits), None)
+
     def conflicts(self) -> Iterator[Conflict]:
-        for places in self._standing.values():
-            for kept, *others in places.values():
-                if kept.is_a_value:
-                    yield from (Conflict(kept, c) for c in others if not c.agrees_with(kept))
-                unseen = self._unseen_by(kept)
-                if self._is_overruled(kept):
-                    yield Conflict(unseen[0], kept)
-                else:
-                    yield from (Conflict(kept, edit) for edit in unseen)
+        for paper in self._standing:
+            yield from self.conflicts_in(paper)
+
+    def conflicts_in(self, paper: str) -> Iterator[Conflict]:
+        for kept, *others in self._standing.get(paper, {}).values():
+            if kept.is_a_value:
+                yield from (Conflict(kept, c) for c in others if not c.agrees_with(kept))
+            unseen = self._unseen_by(kept)
+            if self._is_overruled(kept):
+                yield Conflict(unseen[0], kept)
+            else:
+                yield from (Conflict(kept, edit) for edit in unseen)
 
     def _unseen_by(self, removal: Correction) -> list[Correction]:
         """The edits to a row that whoever deleted it did not know of."""

@@ -63,7 +63,9 @@ class Record(TypedDict):
     fields: dict[str, Any] | None
     evidence: dict[str, list[int]]
     dropped: list[dict[str, str]]
+    doubts: dict[str, str]  # why a value should be checked, by a path as in `evidence`
     corrected: list[str]
+    checked: list[str]  # the paths of the values that a person corrected or confirmed
     rows: dict[str, RowNote]
     benchmarks: list[UsedBenchmark]  # one for each merged name
     authors: list[str]

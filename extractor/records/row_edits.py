@@ -7,7 +7,7 @@ from typing import Any
 from extractor.grounding.names import name_key
 from extractor.markup import plain
 from extractor.paper import Cell
-from extractor.records.corrections import EXTRA, FIELD, REMOVED, TYPE, Anchor, Correction
+from extractor.records.corrections import CONFIRMED, EXTRA, FIELD, REMOVED, TYPE, Anchor, Correction
 from extractor.records.rows import FIGURE_TYPES, Row, RowList
 from extractor.schema.tree import READ_BY_CODE
 
@@ -28,10 +28,11 @@ class _Edits:
     extra: dict[str, Cell] = field(default_factory=dict)
     type: str | None = None
     is_removed: bool = False
+    is_confirmed: bool = False
 
     @property
-    def changes_the_figure(self) -> bool:
-        return bool(self.cells or self.type)
+    def is_checked(self) -> bool:
+        return bool(self.cells or self.type or self.is_confirmed)
 
 
 def with_edits(
@@ -70,11 +71,12 @@ def _by_row(corrections: list[Correction], row_list: RowList) -> list[_Edits]:
         if not anchor or anchor.field not in lists or row_list.lead.name not in anchor.item:
             continue
         edits = rows.setdefault(correction.row, _Edits(correction.row, anchor))
-        is_about_the_figure = key == TYPE or key.startswith(FIELD)
-        if is_about_the_figure and not edits.changes_the_figure:
+        if correction.is_about_the_figure and not edits.is_checked:
             edits.anchor = anchor  # not that of an earlier note, when the row may have differed
         if key == REMOVED:
             edits.is_removed = True
+        elif key == CONFIRMED:
+            edits.is_confirmed = True
         elif key == TYPE:
             edits.type = correction.value
         elif key.startswith(FIELD):
@@ -127,10 +129,10 @@ def _likeness(one: dict[str, Any], other: dict[str, Any]) -> int:
 
 
 def _edited(match: Row | None, edits: _Edits, row_list: RowList) -> Row:
-    """A row that a person corrected stays as they saw it. One that only has a note moves on."""
+    """A row that a person checked stays as they saw it. One that only has a note moves on."""
     anchor, lead = edits.anchor, row_list.lead.name
     name, item = anchor.field, dict(anchor.item)
-    if match and (anchor.is_added or not edits.changes_the_figure):
+    if match and (anchor.is_added or not edits.is_checked):
         name, item = match.field, dict(match.item)
     elif match:  # the number is the abstract's until they type one
         item |= {key: match.item[key] for key in (lead, *READ_BY_CODE) if key in match.item}
@@ -144,6 +146,8 @@ def _edited(match: Row | None, edits: _Edits, row_list: RowList) -> Row:
 
     row = Row(edits.id, name, changed, match.at if match else None, extra=edits.extra)
     row.edited = [*typed, *[TYPE] * bool(edits.type)] or ([] if match else [lead])
+    row.is_checked = edits.is_checked
+    row.doubt = match.doubt if match and not edits.is_checked else ""
     for path, span in (match.evidence if match else {}).items():
         key = path.partition(".")[0]
         if match and changed.get(key) == match.item[key]:

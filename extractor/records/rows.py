@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from extractor.paper import Cell, digest
-from extractor.records.corrections import Anchor
+from extractor.records.corrections import FIELD, TYPE, Anchor
 from extractor.records.record import Record, RowNote
 from extractor.schema.tree import READ_BY_CODE, Node, Schema
 
@@ -75,6 +76,8 @@ class Row:
     extra: dict[str, Cell] = dataclasses.field(default_factory=dict)
     # By path within the item.
     evidence: dict[str, list[int]] = dataclasses.field(default_factory=dict)
+    doubt: str = ""
+    is_checked: bool = False
 
     def before(self, abstract: str) -> str:
         return "" if self.at is None else abstract[max(0, self.at - CHARACTERS_BEFORE) : self.at]
@@ -102,7 +105,9 @@ def rows_of(record: Record, row_list: RowList) -> list[Row]:
     rows = []
     for path, name, item in _items(record, row_list):
         note = record["rows"][path]
-        rows.append(Row(note["id"], name, item, note["at"], note["edited"], note["extra"]))
+        row = Row(note["id"], name, item, note["at"], note["edited"], note["extra"])
+        row.doubt, row.is_checked = record["doubts"].get(path, ""), path in record["checked"]
+        rows.append(row)
     return rows
 
 
@@ -115,8 +120,40 @@ def keeping_rows(record: Record, row_list: RowList, ids: Collection[str]) -> Rec
     for node in row_list.lists:
         mine = [row for row in rows if row.field == node.name]
         fields[node.name] = [row.item for row in mine]
-        kept["rows"] |= {f"{node.name}.{index}": row.note() for index, row in enumerate(mine)}
+        note_rows(kept, node.name, mine)
     return kept
+
+
+def note_rows(record: Record, name: str, rows: list[Row]) -> None:
+    """What is known of each row in one list, under the paths that they now have."""
+    prefix = f"{name}."
+    doubts = {path: why for path, why in record["doubts"].items() if not path.startswith(prefix)}
+    checked = [path for path in record["checked"] if not path.startswith(prefix)]
+    for index, row in enumerate(rows):
+        path = f"{prefix}{index}"
+        record["rows"][path] = row.note()
+        if row.doubt:
+            doubts[path] = row.doubt
+        if row.is_checked:
+            checked.append(path)
+    record["doubts"], record["checked"] = doubts, checked
+
+
+def new_row(
+    row_list: RowList,
+    paper: str,
+    field: str,
+    values: dict[str, Any],
+    used: Collection[str],
+    subjects: Collection[object],
+) -> tuple[str, Anchor]:
+    """The id and anchor of one that a person adds, beside rows with those ids and subjects."""
+    # The same typing gives the same id, so that a file can be read twice.
+    names = (row_id(paper, row_list.table, sorted(values.items()), attempt) for attempt in count())
+    blank = row_list.blank(field)
+    item = blank | {key.removeprefix(FIELD): v for key, v in values.items() if key != TYPE}
+    anchor = Anchor(field, blank, is_added=True, has_twin=row_list.subject(item) in subjects)
+    return next(name for name in names if name not in used), anchor
 
 
 def identified_rows(record: Record, row_list: RowList) -> list[Row]:
@@ -130,6 +167,7 @@ def identified_rows(record: Record, row_list: RowList) -> list[Row]:
         }
         span = evidence.get(row_list.lead.name)
         row = Row("", name, item, span[0] if span else None, evidence=evidence)
+        row.doubt = record["doubts"].get(path, "")
         place = row.before(record["abstract"])
         row.id = row_id(record["id"], row_list.table, place, row_list.subject(item))
         rows.append(row)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from extractor.records.corrections import REMOVED, Conflict, Correction, Corrections, Place
+from extractor.records.corrections import REMOVED, Conflict, Correction, Corrections, Place, ids_of
 
 
 def withdrawals(corrections: Corrections, places: Iterable[Place]) -> Iterator[Correction]:
@@ -23,8 +23,12 @@ def reversal(corrections: Corrections, save: int) -> Iterator[Correction]:
         if not any(correction.save == save for correction in standing):
             continue
         seen = [correction for correction in standing if correction.save <= save]
-        restored = earlier.at(place) or [seen[0].withdrawn()]
-        yield from (correction.following(seen) for correction in restored)
+        yield from restored(earlier.at(place), seen)
+
+
+def restored(earlier: list[Correction], later: list[Correction]) -> list[Correction]:
+    """What makes a cell as it was when it held the `earlier` ones."""
+    return [correction.following(later) for correction in earlier or [later[0].withdrawn()]]
 
 
 def settlement(conflict: Conflict) -> Correction:
@@ -35,3 +39,13 @@ def settlement(conflict: Conflict) -> Correction:
     if other.key == REMOVED:
         return other.withdrawn().following([other])
     return replace(kept, saw=(*kept.saw, other.id)).following([kept])
+
+
+def concession(conflict: Conflict, corrections: Corrections) -> Correction:
+    """In favour of the other."""
+    kept, other = conflict
+    if kept.place == other.place:
+        return other.following([kept, other])
+    if kept.key == REMOVED:
+        return kept.withdrawn().following([kept])
+    return replace(other, saw=ids_of(corrections.on_row(other.paper, other.row))).following([other])

@@ -13,7 +13,7 @@ def conflict_id(conflict: Conflict) -> str:
     return f"c{conflict.other.id}"
 
 
-def _cell_name(conflict: Conflict) -> str:
+def cell_name(conflict: Conflict) -> str:
     edit = max(conflict, key=lambda correction: correction.header != "Row")
     if edit.table == PAPERS or not edit.anchor:
         return edit.header
@@ -31,15 +31,19 @@ def _author(correction: Correction) -> str:
     return ", ".join(filter(None, [correction.by or correction.source, correction.at[:10]]))
 
 
+def side_of(correction: Correction) -> str:
+    return f"'{_value(correction)}' ({_author(correction) or 'here'})"
+
+
 def described(conflict: Conflict) -> str:
-    kept, other = (f"'{_value(c)}' ({_author(c) or 'here'})" for c in conflict)
-    return f"Conflict in {conflict.kept.paper}, {_cell_name(conflict)}: shown {kept}; other {other}"
+    kept, other = map(side_of, conflict)
+    return f"Conflict in {conflict.kept.paper}, {cell_name(conflict)}: shown {kept}; other {other}"
 
 
 ID_COLUMN = Column("conflict", "Conflict", conflict_id, look=Look.CODE)
 _COLUMNS = [
     Column("id", "ID", lambda conflict: conflict.kept.paper, look=Look.CODE),
-    Column("cell", "Cell", _cell_name),
+    Column("cell", "Cell", cell_name),
     Column("kept", "Shown", lambda conflict: _value(conflict.kept), widest=40),
     Column("kept_by", "Shown by", lambda conflict: _author(conflict.kept)),
     Column("other", "Other", lambda conflict: _value(conflict.other), widest=40),

@@ -7,6 +7,7 @@ from extractor.errors import ExtractorError
 from extractor.tables.catalogue import Tables
 from extractor.tables.select import Filter, filtered
 from extractor.tables.shape import Shape, shaped
+from extractor.tables.table import Table
 from extractor.tables.writers import references
 from extractor.tables.writers.formats import AUDIENCES, opened, write_table
 from extractor.tables.writers.latex_text import Caption
@@ -63,11 +64,20 @@ def write_export(export: Export, tables: Tables, target: Path | None) -> Exporte
         done = Exported(len(table.rows), warnings=warnings)
         if export.shape.is_a_float and table.scope:
             done.notices.append(table.scope)
+        if form == "tex" and (count := _doubts_in(table, chosen)):
+            done.notices.append(
+                f"Values in doubt in these papers: {count:,}. `extractor review` goes through them."
+            )
     if not done.rows and export.made_keys and chosen.records:
         done.notices.append("No paper in that table needs an entry beside yours.")
     elif not done.rows:
         done.warnings.append(why_empty(tables, chosen, export.table))
     return done
+
+
+def _doubts_in(table: Table, chosen: Tables) -> int:
+    shown = {row.paper for row in table.ids}
+    return sum(len(record["doubts"]) for record in chosen.records if record["id"] in shown)
 
 
 def why_empty(tables: Tables, chosen: Tables, name: str) -> str:

@@ -10,7 +10,7 @@ from extractor.records.corrections import FIELD, TYPE
 from extractor.records.record import Record
 from extractor.records.rows import FIGURE_TYPES, RESULTS, Row, RowList, rows_of
 from extractor.schema.tree import Node
-from extractor.tables.amounts import amount_columns, one_of
+from extractor.tables.amounts import VALUE, amount_columns, one_of
 from extractor.tables.fields import (
     choices_of,
     header_for,
@@ -20,7 +20,7 @@ from extractor.tables.fields import (
     parse_text,
     show_field,
 )
-from extractor.tables.papers import own_columns
+from extractor.tables.papers import DOUBTS, own_columns
 from extractor.tables.survey import LONGEST_LABEL, SurveyedPaper, reports_findings
 from extractor.tables.table import Column, Look, RowId, Table, rows_for
 from extractor.tables.wording import bounded_figure, shortened, title_of
@@ -68,6 +68,7 @@ _TYPES = {word: word for word in FIGURE_TYPES.values()}
 _DIRECTIONS = {"better": "better", "worse": "worse"}
 _ID = Column("id", "ID", lambda line: line["record"]["id"], look=Look.CODE)
 _SENTENCE = Column("sentence", "Sentence", _sentence, widest=90)
+_DOUBTS = Column(DOUBTS, "Doubts", lambda line: line["row"].doubt or None, widest=45)
 RESULT_COLUMNS = [
     Column(
         FIELD + "benchmarks",
@@ -97,6 +98,7 @@ RESULT_COLUMNS = [
     _SENTENCE,
     _ID,
     Column("edited", "Edited", _is_edited),
+    _DOUBTS,
 ]
 
 
@@ -139,9 +141,12 @@ def list_table(records: list[Record], row_list: RowList) -> Table:
     amounts = amount_columns(_item) if row_list.has_figure else []
     title = Column("label", "Title", lambda line: line["label"], widest=42)
     edited = Column("edited", "Edited", lambda line: "yes" if line["row"].edited else None)
-    taken = {column.header for column in (_ID, title, *amounts, _SENTENCE, edited)} | {"Row"}
+    taken = {column.header for column in (_ID, title, *amounts, _SENTENCE, edited, _DOUBTS)} | {
+        "Row"
+    }
     fields = [_field_column(node, taken) for node in row_list.nodes]
-    table = _table(row_list.table, [_ID, title, *fields, *amounts, _SENTENCE, edited], lines)
+    columns = [_ID, title, *fields, *amounts, _SENTENCE, edited, _DOUBTS]
+    table = _table(row_list.table, columns, lines)
     table.brief = tuple(column.key for column in (title, *fields))
     return table
 
@@ -160,4 +165,5 @@ def _field_column(node: Node, taken: set[str]) -> Column:
 def _table(name: str, built_in: list[Column], lines: list[Line]) -> Table:
     columns = built_in + own_columns((key for line in lines for key in line["extra"]), built_in)
     ids = [RowId(line["record"]["id"], line["row"].id) for line in lines]
-    return Table(name, columns, rows_for(lines, columns), ids)
+    doubtful = [(row, VALUE) for row, line in zip(ids, lines, strict=True) if line["row"].doubt]
+    return Table(name, columns, rows_for(lines, columns), ids, doubtful=doubtful)

@@ -7,7 +7,7 @@ from extractor.paper import Cell
 from extractor.records.corrections import EXTRA, FIELD, Correction
 from extractor.schema.tree import PAPER, Schema
 from extractor.tables.aliases import Aliases
-from extractor.tables.papers import ABSTRACT_SOURCE, CITATION_KEY, PaperColumns, own_column
+from extractor.tables.papers import ABSTRACT_SOURCE, CITATION_KEY, DOUBTS, PaperColumns, own_column
 from extractor.tables.table import Column
 
 
@@ -21,7 +21,8 @@ class OldCorrection:
 class OldHeaders:
     def __init__(self, schema: Schema) -> None:
         columns = PaperColumns(schema, Aliases()).built_in
-        self.built_in = {c.header: c for c in columns if c not in (CITATION_KEY, ABSTRACT_SOURCE)}
+        newer = (CITATION_KEY.key, ABSTRACT_SOURCE.key, DOUBTS)
+        self.built_in = {column.header: column for column in columns if column.key not in newer}
 
     def column(self, header: str) -> Column:
         name = header.removesuffix(" (input)")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from extractor.markup import plain
 from extractor.paper import Cell
 from extractor.records.apply import corrected_name
 from extractor.records.citations import is_a_citation_key
@@ -26,6 +27,7 @@ from extractor.tables.table import Column, Look, RowId, Table, rows_for
 from extractor.tables.wording import figure_in_full, title_of
 
 INTRODUCED = " (introduced)"
+DOUBTS = "doubts"  # the key of that column, here and in the tables of lists
 # What people come for goes first.
 PAPER_FIELDS = ("task", "kind", "method_name", "benchmarks", *FIGURE_TYPES, "baselines")
 MAIN_FIELDS = ("task", "method_name", "benchmarks", *FIGURE_TYPES)
@@ -116,7 +118,8 @@ class PaperColumns:
         for node in self._ordered_nodes():
             self.fields.append(self._field_column(node, taken))
             taken.add(self.fields[-1].header)
-        self.built_in = [ID, TITLE, *self.fields, status, edited, *_AFTER_THE_FIELDS]
+        doubts = Column(DOUBTS, header_for("Doubts", taken, " (ours)"), self._doubts, widest=60)
+        self.built_in = [ID, TITLE, *self.fields, status, edited, *_AFTER_THE_FIELDS, doubts]
         self._headers = {corrected_name(column.key): column.header for column in self.built_in}
 
     def all(self, records: list[Record], from_inputs: Collection[str]) -> list[Column]:
@@ -133,7 +136,13 @@ class PaperColumns:
             main += [column.key for column in self.fields if self.is_added_by_the_schema(column)]
         ids = [RowId(record["id"]) for record in records]
         brief = ("title", *main, "status", "edited")
-        return Table(PAPERS, columns, rows_for(records, columns), ids, brief=brief)
+        doubtful = [
+            (RowId(record["id"]), FIELD + path.partition(".")[0])
+            for record in records
+            for path in record["doubts"]
+        ]
+        rows = rows_for(records, columns)
+        return Table(PAPERS, columns, rows, ids, brief=brief, doubtful=doubtful)
 
     def is_added_by_the_schema(self, column: Column) -> bool:
         built_in = {FIELD + node.name for node in PAPER.record_fields}
@@ -153,6 +162,17 @@ class PaperColumns:
         for name, why in record["missing"].items() if record["status"] == "ok" else ():
             status += f"; {self._headers[corrected_name(FIELD + name)]} {why}"
         return status
+
+    def _doubts(self, record: Record) -> str | None:
+        lines = []
+        for path, reason in record["doubts"].items():
+            name, _, index = path.partition(".")
+            subject = self._headers[corrected_name(FIELD + name)]
+            if index:
+                item = (record["fields"] or {})[name][int(index)]
+                subject = plain(str(next(iter(item.values()))))
+            lines.append(f"{subject}: {reason}")
+        return "\n".join(lines) or None
 
     def _edited(self, record: Record) -> str | None:
         return ", ".join(self._headers[name] for name in record["corrected"]) or None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from extractor.markup import plain
 from extractor.records.corrections import FIELD
 from extractor.records.record import Record
-from extractor.records.rows import RESULTS, keeping_rows
+from extractor.records.rows import RESULTS, keeping_rows, rows_of
 from extractor.sources.inputs import parse_date
 from extractor.tables.catalogue import Tables
 from extractor.tables.conditions import Conditions, parse_conditions
@@ -27,6 +27,7 @@ class Filter:
     where: OneOrMore = ()  # such as COLUMN=VALUE
     search: OneOrMore = None  # all of these words, in the title or abstract
     findings: bool = True  # False leaves out the figures of benchmark and analysis papers
+    doubtful: bool = False  # only the papers, and of their figures only those, that are in doubt
 
 
 def as_list(values: OneOrMore) -> list[str]:
@@ -51,6 +52,9 @@ def filtered(tables: Tables, wanted: Filter) -> Tables:
     if not wanted.findings and tables.schema.has_paper_fields:
         results = tables.row_lists[RESULTS]
         records = [keeping_rows(r, results, ()) if reports_findings(r) else r for r in records]
+    for row_list in tables.row_lists.values() if wanted.doubtful else ():
+        doubtful = {row.id for r in records for row in rows_of(r, row_list) if row.doubt}
+        records = [keeping_rows(record, row_list, doubtful) for record in records]
     return tables.of(records)
 
 
@@ -65,6 +69,8 @@ def _tests(tables: Tables, wanted: Filter) -> Iterator[Test]:
         yield lambda record: record["id"] in ids
     if collections := [name.casefold() for name in as_list(wanted.collection)]:
         yield lambda record: any(name in record["collection"].casefold() for name in collections)
+    if wanted.doubtful:
+        yield lambda record: bool(record["doubts"])
     if day := parse_date(wanted.since, "--since"):
         yield lambda record: record["added"] >= day
 

@@ -52,6 +52,7 @@ class Table:
     scope: str = ""  # the part of the note that says what is left out
     groups: list[str] = field(default_factory=list)  # for each row, the heading that it is under
     citations: list[str] = field(default_factory=list)  # for each row, the key to cite
+    doubtful: list[tuple[RowId, str]] = field(default_factory=list)  # cells, by row and column key
 
     @property
     def headers(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from extractor.grounding import Grounded, ground
 from extractor.records.citations import citation_keys
+from extractor.records.doubts import doubts_about
 from extractor.records.record import RECORD_FORMAT, WAITING, Record, Status
 from extractor.schema.added import schema_for
 from extractor.schema.prompt import system_prompt
@@ -11,7 +12,8 @@ from extractor.workspace.entry import Entry
 from extractor.workspace.folder import Contents
 
 
-def extracted_records(contents: Contents) -> list[Record]:
+def extracted_records(contents: Contents, only: str | None = None) -> list[Record]:
+    """Of all papers, or of the one with that id."""
     entries, answers, settings = contents.library.shown(), contents.answers(), contents.settings
     schema = settings.main_schema()
     prompt = system_prompt(schema, settings.prompt)
@@ -19,13 +21,14 @@ def extracted_records(contents: Contents) -> list[Record]:
     latest_round = max((entry.round for entry in entries), default=0)
     keys = citation_keys(entry.paper for entry in contents.library.entries.values())
     records = []
-    for entry in entries:
+    for entry in [contents.library.entries[only]] if only else entries:
         standing = answers.standing(entry, settings.digest, schema)
         added = [(answers.standing(entry, *column), column[1]) for column in columns]
         has_an_answer = standing.shown or any(other.shown for other, _ in added)
         grounded = _grounded(standing, schema, prompt) if has_an_answer else None
         is_new = entry.round == latest_round and latest_round > 1
-        record = _record(entry, standing, grounded, is_new, keys[entry.paper.id])
+        doubts = _doubts(standing, grounded, schema) if grounded else {}
+        record = _record(entry, standing, grounded, doubts, is_new, keys[entry.paper.id])
         for other, its_schema in added:
             _add_column(record, other, its_schema)
         records.append(record)
@@ -38,12 +41,19 @@ def _grounded(standing: Standing, schema: Schema, prompt: str = "") -> Grounded:
     return ground(answer or {}, standing.question.abstract, schema, prompt)
 
 
+def _doubts(standing: Standing, grounded: Grounded, schema: Schema) -> dict[str, str]:
+    if not standing.shown:
+        return {}
+    return doubts_about(grounded, standing.question.abstract, schema, standing.shown.confidence)
+
+
 def _add_column(record: Record, standing: Standing, schema: Schema) -> None:
     if record["fields"] is not None:
         grounded = _grounded(standing, schema)
         record["fields"].update(grounded.fields)
         record["evidence"] |= grounded.evidence
         record["dropped"] += grounded.dropped
+        record["doubts"] |= _doubts(standing, grounded, schema)
     name, status, error = schema.fields[0].name, _status(standing), _error(standing)
     record["out_of_date"] |= _is_out_of_date(standing)
     if status in ("failed", "pending"):
@@ -76,7 +86,12 @@ def _why_no_abstract(entry: Entry) -> str | None:
 
 
 def _record(
-    entry: Entry, standing: Standing, grounded: Grounded | None, is_new: bool, citation_key: str
+    entry: Entry,
+    standing: Standing,
+    grounded: Grounded | None,
+    doubts: dict[str, str],
+    is_new: bool,
+    citation_key: str,
 ) -> Record:
     paper, shown = entry.paper, standing.shown
     return Record(
@@ -93,7 +108,9 @@ def _record(
         fields=grounded.fields if grounded else None,
         evidence=grounded.evidence if grounded else {},
         dropped=grounded.dropped if grounded else [],
+        doubts=doubts,
         corrected=[],
+        checked=[],
         rows={},
         benchmarks=[],
         authors=paper.authors,

@@ -16,6 +16,7 @@ from extractor.errors import ExtractorError
 from extractor.files.shipped import code_digest
 from extractor.files.stored import (
     DamagedError,
+    append_lines,
     file_digest,
     load,
     load_lines,
@@ -195,6 +196,9 @@ class Workspace:
 
     def save_corrections(self, log: list[Correction]) -> None:
         write_lines(self.path / "corrections.jsonl", map(_line_for, log))
+
+    def append_corrections(self, corrections: list[Correction]) -> None:
+        append_lines(self.path / "corrections.jsonl", map(_line_for, corrections))
 
 
 def _correction_from(line: dict[str, Any]) -> Correction | OldCorrection:

@@ -13,7 +13,7 @@ from extractor.files.shipped import code_digest
 from extractor.files.stored import file_digest, load_lines, replacing, write_lines
 from extractor.options import Listener
 from extractor.paper import digest
-from extractor.records.corrections import PAPERS
+from extractor.records.corrections import PAPERS, Corrections
 from extractor.records.record import Record
 from extractor.tables.aliases import TEMPLATE
 from extractor.tables.conflicts import HOW_TO_SETTLE, described
@@ -34,15 +34,18 @@ MOST_MESSAGES = 20
 class Published(NamedTuple):
     records: list[Record]
     problems: list[str]  # what could not be written
+    corrections: Corrections  # also those in a workbook that was left alone
     typed_abstracts: Sequence[str] = ()  # the ids of the papers that have just got one
 
 
 def publish(workspace: Workspace, contents: Contents, listener: Listener) -> Published:
     if not workspace.has_tables:
-        return Published(View(workspace, contents).tables.records, [])
+        view = View(workspace, contents)
+        return Published(view.tables.records, [], view.corrections)
     state = workspace.written().state
     if state and state == _state(workspace, contents):
-        return Published(_records_as_written(workspace, contents), [])
+        records = _records_as_written(workspace, contents)
+        return Published(records, [], Corrections(contents.corrections))
     with _garbage_collection_paused():
         return write_files(view_to_write(workspace, contents), listener)
 
@@ -110,7 +113,7 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
     for problem in problems:
         listener.warn(problem)
     _report_conflicts(view, listener)
-    return Published(tables.records, problems, typed_abstracts)
+    return Published(tables.records, problems, view.corrections, typed_abstracts)
 
 
 def report_intake(intake: "Intake", listener: Listener) -> None:

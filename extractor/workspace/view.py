@@ -29,12 +29,15 @@ def this_user() -> str:
     return ""
 
 
+def read_aliases(workspace: Workspace) -> Aliases:
+    return Aliases(read_text(workspace.aliases) if workspace.aliases.exists() else TEMPLATE)
+
+
 class View:
     def __init__(self, workspace: Workspace, contents: Contents, to_write: bool = False) -> None:
         self.workspace, self.contents = workspace, contents
         schema = contents.settings.loaded_schema()
-        aliases = Aliases(read_text(workspace.aliases) if workspace.aliases.exists() else TEMPLATE)
-        self.extracted = Extracted(extracted_records(contents), schema, aliases)
+        self.extracted = Extracted(extracted_records(contents), schema, read_aliases(workspace))
         self.corrections = Corrections(contents.corrections)
         self.written = workspace.written()
         self.workbook_digest: str | None = None

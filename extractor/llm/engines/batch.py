@@ -13,7 +13,7 @@ from openai.types import Batch
 
 from extractor.errors import ExtractorError, fit_to_show
 from extractor.llm.conversation import Asker, first_requests
-from extractor.llm.dialect import Dialect
+from extractor.llm.dialect import LOGPROBS, Dialect
 from extractor.llm.engines.batch_results import outcome_in
 from extractor.llm.engines.direct import Queue
 from extractor.llm.engines.loop import run_to_its_end
@@ -76,7 +76,8 @@ class _Batches:
         queue, asker = Queue(questions, deliver), Asker(self.job, self.transport)
         await queue.find_dialect(asker)
         try:
-            for content, part in self._files(queue.questions, asker.dialect):
+            # Token probabilities would make the results some twenty times as large.
+            for content, part in self._files(queue.questions, asker.dialect.without(LOGPROBS)):
                 await self._submit_file(content, part)
         except NotFoundError:
             url = self.job.endpoint.url

@@ -9,9 +9,7 @@ from typing import Any
 
 from extractor.paper import Cell
 from extractor.records.corrections import (
-    FIELD,
     REMOVED,
-    TYPE,
     Anchor,
     Correction,
     Corrections,
@@ -128,10 +126,8 @@ class Intake:
 
     def anchor_of(self, place: Place) -> Anchor | None:
         """That of the row's first correction, else the row as it was written."""
-        for earlier in self.saved.corrections.on_row(place.paper, place.row):
-            if earlier.key == TYPE or earlier.key.startswith(FIELD):
-                return earlier.anchor
-        return self.saved.snapshot.anchors.get(place.row)
+        earlier = self.saved.corrections.anchor_of(place.paper, place.row)
+        return earlier or self.saved.snapshot.anchors.get(place.row)
 
     def _is_typed_back(self, typed: Correction) -> bool:
         """Only a return to where the cell started is an undo. A model that agrees is not."""

@@ -1,11 +1,10 @@
 """Rows that a person added to a list, such as a figure from the full paper."""
 
-from itertools import count
 from typing import Any
 
 from extractor.paper import Cell
-from extractor.records.corrections import FIELD, REMOVED, TYPE, Anchor, Place
-from extractor.records.rows import RESULTS, RowList, row_id
+from extractor.records.corrections import FIELD, REMOVED, Place
+from extractor.records.rows import RESULTS, RowList, new_row
 from extractor.tables.amounts import VALUE
 from extractor.tables.table import RowId
 from extractor.tables.workbook.intake import Intake
@@ -37,15 +36,9 @@ def add_row(
 ) -> RowId:
     """`cells` has a header, the cell and its value for each key."""
     values = {key: value for key, (_, _, value) in cells.items()}
-    # The same typing gives the same id, so that a file can be read twice.
-    names = (row_id(paper, row_list.table, sorted(values.items()), attempt) for attempt in count())
     used = {place.row for place in intake.saved.corrections.places_of(paper)}
-    name = next(name for name in names if name not in used)
-
-    blank = row_list.blank(field)
-    item = blank | {key.removeprefix(FIELD): v for key, v in values.items() if key != TYPE}
-    has_twin = row_list.subject(item) in _subjects_still_there(intake, row_list, paper)
-    anchor = Anchor(field, blank, is_added=True, has_twin=has_twin)
+    subjects = _subjects_still_there(intake, row_list, paper)
+    name, anchor = new_row(row_list, paper, field, values, used, subjects)
     for key, (header, cell, value) in cells.items():
         intake.take(Place(paper, key, row_list.table, name), header, cell, value, "", anchor=anchor)
     return RowId(paper, name)

@@ -6,7 +6,7 @@ from typing import Any
 
 from openpyxl.utils import get_column_letter
 
-from extractor.records.apply import renames
+from extractor.records.apply import after_renamings, renames
 from extractor.records.corrections import EXTRA, FIELD, PAPERS, Place
 from extractor.records.record import ABSTRACT
 from extractor.records.undoing import settlement
@@ -233,9 +233,7 @@ class _SheetReader:
             name = entry["name"] if isinstance(entry, dict) else str(entry)
             if new_name := renamed.get(aliases.shown("benchmarks", name)):
                 renamed[name] = new_name
-        for earlier in self.intake.saved.corrections.at(place)[:1]:
-            renamed |= {a: renamed.get(b, b) for a, b in (earlier.renamed or {}).items()}
-        return {a: b for a, b in renamed.items() if a not in new}
+        return after_renamings(self.intake.saved.corrections.at(place), renamed, new)
 
     def _take_new_row(self, row: SavedRow) -> None:
         filled = [c for key, c in self.sheet.columns.items() if c.parse and key in row.typed]

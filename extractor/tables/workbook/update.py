@@ -12,6 +12,7 @@ from extractor.records.rows import RESULTS, rows_of
 from extractor.tables.catalogue import Tables
 from extractor.tables.conflicts import conflicts_table
 from extractor.tables.fields import header_for
+from extractor.tables.papers import DOUBTS
 from extractor.tables.table import Table
 from extractor.tables.workbook.cells import mark_of_rows
 from extractor.tables.workbook.saved import SavedWorkbook
@@ -76,12 +77,12 @@ def _laid_out(tables: Tables, name: str) -> Table:
         fields = [column.key for column in columns.fields]
         short = fields[:3] if tables.schema.has_paper_fields else fields  # task, kind and method
         return table.only(
-            list(dict.fromkeys(["id", "title", *short, *added, *fields, *own, *keys]))
+            list(dict.fromkeys(["id", "title", *short, *added, *fields, *own, DOUBTS, *keys]))
         )
 
     is_results = name == RESULTS and tables.schema.has_paper_fields
     front = _RESULTS_IN_FRONT if is_results else keys[: keys.index("sentence")]
-    table = table.only(list(dict.fromkeys([*front, *own, "edited", *keys])))
+    table = table.only(list(dict.fromkeys([*front, *own, DOUBTS, "edited", *keys])))
     rows = [[*cells, name.row] for cells, name in zip(table.rows, table.ids, strict=True)]
     row = replace(ROW, header=header_for(ROW.header, table.headers, " id"))
     return replace(table, columns=[*table.columns, row], rows=rows)

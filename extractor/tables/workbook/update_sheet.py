@@ -1,8 +1,10 @@
 """Bringing one editable sheet up to date, in place. A new sheet is an empty one."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from openpyxl.styles import PatternFill
+from openpyxl.styles.cell_style import StyleArray
 from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.worksheet.table import TableColumn
 
@@ -16,12 +18,13 @@ from extractor.tables.workbook.shifting import Shift, shift
 from extractor.tables.workbook.snapshot import WrittenSheet
 from extractor.tables.writers.xlsx import SheetWriter
 
-CONFLICT_COLOUR = "F8C9C4"
+CONFLICT_COLOUR, DOUBT_COLOUR = "F8C9C4", "FFF1C2"
 
 
 class SheetUpdate:
     def __init__(self, sheet: Any, saved: SavedSheet | None, table: Table) -> None:
         self.sheet, self.table = sheet, table
+        self.is_saved = saved is not None
         self.header_row = saved.header_row if saved else 1
         self.columns: dict[str, Column] = dict(saved.columns) if saved else {}
         self.positions: dict[str, int] = dict(saved.positions) if saved else {}
@@ -140,8 +143,8 @@ class SheetUpdate:
         key = column.key
         if key in row.refused or (key in row.formulas and key.startswith(EXTRA)):
             return False
-        if key not in row.typed:  # an empty cell is written only for its look
-            return bool(text) or (not row.cells and not column.parse)
+        if key not in row.typed:
+            return bool(text)
         return as_written(column, row.typed[key]) != text
 
     def _put(self, row: SavedRow, number: int, column: Column, value: Cell) -> None:
@@ -165,17 +168,28 @@ class SheetUpdate:
                     write_comment(cell, corrections.at(correction.place))
 
         self._clear_tints()
-        for conflict in corrections.conflicts():
-            cell = cell_at(*conflict.kept.place)
-            if cell and not cell.fill.fill_type:  # the user's own colour stays
-                cell.fill = PatternFill("solid", fgColor=CONFLICT_COLOUR)
+        self._tint(CONFLICT_COLOUR, (cell_at(*c.kept.place) for c in corrections.conflicts()))
+        doubtful = self.table.doubtful
+        self._tint(
+            DOUBT_COLOUR, (cell_at(r.paper, key, self.table.name, r.row) for r, key in doubtful)
+        )
+
+    def _tint(self, colour: str, cells: Iterable[Any]) -> None:
+        """The user's own colour stays. By the fill's number, which is many times faster."""
+        fills = self.sheet.parent._fills
+        ours = fills.add(PatternFill("solid", fgColor=colour))
+        blank = {number for number, fill in enumerate(fills) if not fill.fill_type}
+        for cell in filter(None, cells):
+            cell._style = cell._style or StyleArray()
+            if cell._style.fillId in blank:
+                cell._style.fillId = ours
 
     def _clear_tints(self) -> None:
-        fills = enumerate(self.sheet.parent._fills)
-        ours = {n for n, fill in fills if str(getattr(fill, "fgColor", "")).count(CONFLICT_COLOUR)}
-        for cell in self.sheet._cells.values() if ours else ():
+        colours = (str(getattr(fill, "fgColor", "")) for fill in self.sheet.parent._fills)
+        ours = {n for n, c in enumerate(colours) if CONFLICT_COLOUR in c or DOUBT_COLOUR in c}
+        for cell in self.sheet._cells.values() if ours and self.is_saved else ():
             if cell.has_style and cell._style.fillId in ours:
-                cell.fill = PatternFill()
+                cell._style.fillId = 0
 
     def _set_filter(self) -> None:
         last_row = max(self.last_row, self.header_row + 1)

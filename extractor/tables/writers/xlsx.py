@@ -98,6 +98,8 @@ class SheetWriter:
         cell.fill = (
             _READ_ONLY_HEADER_FILL if self.is_editable and not column.parse else _HEADER_FILL
         )
+        if self.is_editable and not column.parse:  # for its empty cells, which are not written
+            self.sheet.column_dimensions[get_column_letter(number)].fill = _READ_ONLY_FILL
         sample = cells[:ROWS_SAMPLED_FOR_A_WIDTH]
         lengths = sorted(len(str(value)) for value in sample if value is not None)
         all_but_the_longest = lengths[len(lengths) * 19 // 20] if lengths else 0

@@ -1,55 +1,32 @@
-"use strict";
 const PAGE = 100;
-const $ = (selector) => document.querySelector(selector);
-const data = JSON.parse($("#data").textContent);
 const cell = (paper, column) => paper.cells[data.columns.indexOf(column)] ?? "";
-const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const choices = {};
 let matching = [];
 let shown = 0;
 
-// Children that are strings become text nodes, so no text is ever read as HTML.
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
 const lines = (value) => String(value ?? "").split("\n").map((line) => element("div", {}, line));
 const headerRow = (names) => element("tr", {}, ...names.map((name) => element("th", {}, name)));
 
-function evidenceKind(field) {
-  const kinds = ["benchmark", "baseline", "figure", "method", "task", "metric"];
-  return kinds.find((kind) => field.includes(kind)) ?? field.split(".").pop().replaceAll("_", " ");
-}
-
-function highlighted(text, field) {
-  const kind = evidenceKind(field);
-  return element("mark", { className: kind, title: kind }, text);
-}
-
 function detailRow(paper) {
-  const pieces = paper.pieces.map((p) => (typeof p === "string" ? p : highlighted(...p)));
-  const kinds = new Set(paper.pieces.filter(Array.isArray).map((piece) => evidenceKind(piece[1])));
-  const legend = [...kinds].map((kind) => highlighted(kind, kind));
   const facts = element("dl", {});
   const add = (name, value) => facts.append(element("dt", {}, name), element("dd", {}, value));
   for (const column of data.columns) {
     const text = String(cell(paper, column));
     if (!text || column === "Dropped" || data.brief.includes(column)) continue;
     const isLink = /^https?:\/\/\S+$/.test(text);
-    add(column, isLink ? element("a", { href: text, rel: "noreferrer" }, text) : text);
+    add(column, isLink ? element("a", { href: text, rel: "noreferrer" }, text) : element("div", {}, ...lines(text)));
   }
   for (const item of paper.dropped) add("Dropped", `${item.value} (${item.field}: ${item.reason})`);
   const text = element("div", {},
-    element("p", { className: "abstract" }, ...pieces),
-    element("div", { className: "legend" }, ...legend));
+    element("p", { className: "abstract" }, ...marked(paper.pieces)),
+    legendOf(paper.pieces));
   const body = element("div", { className: "detail-body" }, text, facts);
   return element("tr", { className: "detail" }, element("td", { colSpan: data.brief.length }, body));
 }
 
 function paperRow(paper) {
-  const cells = data.brief.map((column) => element("td", {}, ...lines(cell(paper, column))));
+  const cells = data.brief.map((column) =>
+    element("td", { className: paper.doubtful.includes(column) ? "doubtful" : "" }, ...lines(cell(paper, column))));
   const badge = (text, kind) => cells[0].append(element("span", { className: `badge ${kind}` }, text));
   if (paper.isNew) badge("new", "new");
   if (cell(paper, "Edited")) badge(`edited: ${cell(paper, "Edited")}`, "edited");
@@ -76,10 +53,12 @@ function filter() {
   const words = $("#search").value.toLowerCase().split(/\s+/);
   const chosen = Object.values(choices).filter(({ select }) => select.value);
   const onlyNew = $("#only-new").checked;
+  const onlyDoubtful = $("#only-doubtful").checked;
   matching = data.papers.filter((paper) =>
     words.every((word) => paper.text.includes(word))
     && chosen.every(({ select, valuesOf }) => valuesOf(paper).includes(select.value))
-    && (paper.isNew || !onlyNew));
+    && (paper.isNew || !onlyNew)
+    && (paper.doubtful.length || !onlyDoubtful));
   $("#count").textContent = `${matching.length.toLocaleString("en")} of ${count(data.papers.length, "paper")}`;
   $("#paper-table tbody").replaceChildren();
   shown = 0;
@@ -123,7 +102,7 @@ function drawChart() {
 function drawResults() {
   const { columns, rows, note } = data.results;
   const texts = rows.map((row) => row.join(" ").toLowerCase());
-  const resultRow = (row) => element("tr", {}, ...row.map((value) => element("td", {}, ...lines(value))));
+  const resultRow = (row) => element("tr", { className: row.at(-2) ? "doubtful" : "" }, ...row.map((value) => element("td", {}, ...lines(value))));
   const draw = (most) => {
     const words = $("#result-search").value.toLowerCase().split(/\s+/);
     const found = rows.filter((_, index) => words.every((word) => texts[index].includes(word)));
@@ -159,6 +138,7 @@ function summarise() {
   }
   if (fresh) parts.push(`${fresh} new on ${cell(data.papers.find((paper) => paper.isNew), "Added")}`);
   $("#summary").textContent = parts.join(" · ");
+  $("#doubtful-label").hidden = !papers((paper) => paper.doubtful.length);
   $("#new-label").hidden = !fresh;
   $("#new-label span").textContent = `Only the ${fresh} new`;
 }
@@ -176,7 +156,7 @@ for (const button of document.querySelectorAll("nav button")) {
   button.hidden = !data.matrix && button.dataset.view !== "papers";
 }
 $("#paper-table thead").append(headerRow(data.brief));
-$("#search").oninput = $("#only-new").onchange = filter;
+$("#search").oninput = $("#only-new").onchange = $("#only-doubtful").onchange = filter;
 $("#more").onclick = showMore;
 summarise();
 drawChart();

@@ -1,0 +1,142 @@
+"""Which values a person should check, and why.
+
+Grounding shows that a value is in the abstract, not that it is in the right place. Each check and
+threshold here was kept because, on labelled abstracts, what it flags is often wrong.
+"""
+
+import math
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import Any
+
+from extractor.grounding import Grounded
+from extractor.grounding.sentences import sentences
+from extractor.markup import plain
+from extractor.records.rows import FIGURE_TYPES
+from extractor.schema.form import NOTHING_IS_MISSING
+from extractor.schema.tree import Schema
+
+Confidence = dict[str, float]  # by a path in the answer; 1 where it is left out
+
+LEAST_FOR_A_FIELD = {"task": 0.25, "method_name": 0.85, "benchmarks": 0.75, "baselines": 0.7}
+LEAST_FOR_AN_OWN_FIELD = 0.5  # more likely wrong than right, by the model's own account
+LEAST_FOR_A_ROW, LEAST_FOR_ITS_NEIGHBOURS, LEAST_FOR_NO_GAP = 0.7, 0.6, 0.9
+WEIGHT_OF_WORDING = 0.3  # a metric or baseline can be worded in several right ways
+
+_UNSURE_OF = {
+    "figure": "whether it is a gain, a score or no result",
+    "benchmarks": "which benchmark it is on",
+    "direction": "whether it is better or worse",
+    "metric": "what it measures",
+    "baseline": "what it is compared with",
+}
+_SOUNDS_WORSE = re.compile(r"\b(?:drop|degrad|declin|loss of|worse|cost of|overhead|slower)\w*")
+
+
+def doubts_about(
+    grounded: Grounded, abstract: str, schema: Schema, confidence: Confidence | None
+) -> dict[str, str]:
+    doubts = {}
+    for node in schema.fields:
+        if schema.has_paper_fields and node.name in FIGURE_TYPES:
+            continue
+        least = LEAST_FOR_AN_OWN_FIELD if node.type in ("name", "choice", "flag") else 0
+        if schema.has_paper_fields:
+            least = 0 if node.name == "kind" else LEAST_FOR_A_FIELD.get(node.name, least)
+        if dropped := [entry for entry in grounded.dropped if entry["field"] == node.name]:
+            doubts[node.name] = f"'{dropped[0]['value']}' was dropped: {dropped[0]['reason']}"
+        elif (confidence or {}).get(node.name, 1) < least:
+            is_empty = grounded.fields[node.name] in (None, [])
+            doubts[node.name] = f"the model was unsure{' that there is none' if is_empty else ''}"
+    if schema.has_paper_fields:
+        doubts |= _about_figures(grounded, abstract, confidence or {})
+    return doubts
+
+
+@dataclass
+class _Figure:
+    path: str
+    item: dict[str, Any]
+    at: int
+    sentence: int
+    confidence: Confidence  # by the name of each of its fields
+
+    def sure_of(self, *names: str) -> float:
+        return math.prod(self.confidence.get(name, 1) for name in names)
+
+
+def _about_figures(grounded: Grounded, abstract: str, confidence: Confidence) -> dict[str, str]:
+    reading = _Reading(grounded, abstract, confidence)
+    reasons = ((figure.path, reading.doubt_about(figure)) for figure in reading.figures)
+    doubts = {path: reason for path, reason in reasons if reason}
+    if grounded.unclaimed and confidence.get(NOTHING_IS_MISSING, 0) < LEAST_FOR_NO_GAP:
+        doubts["reported_gains"] = f"no row has {', '.join(grounded.unclaimed[:4])}"
+    return doubts
+
+
+class _Reading:
+    """An answer's figures, each in its sentence."""
+
+    def __init__(self, grounded: Grounded, abstract: str, confidence: Confidence) -> None:
+        self.grounded, self.abstract = grounded, abstract
+        self.figures = [
+            self._figure(f"{name}.{index}", item, confidence)
+            for name in FIGURE_TYPES
+            for index, item in enumerate(grounded.fields[name])
+        ]
+
+    def _figure(self, path: str, item: dict[str, Any], confidence: Confidence) -> _Figure:
+        at, origin = self.grounded.evidence[f"{path}.figure"][0], self.grounded.origins[path]
+        own = {name: confidence.get(f"{origin}.{name}", 1) for name in _UNSURE_OF}
+        return _Figure(path, item, at, self._sentence_at(at), own)
+
+    def _sentence_at(self, place: int) -> int:
+        return bisect_right(sentences(self.abstract), (place, math.inf)) - 1
+
+    def doubt_about(self, figure: _Figure) -> str | None:
+        """What code can see comes first, as it says more."""
+        neighbours = [other for other in self.figures if other.sentence == figure.sentence]
+        return (
+            self._sounds_worse(figure)
+            or self._leaves_a_benchmark_over(figure, neighbours)
+            or self._reaches_far(figure)
+            or _unsure(figure, neighbours)
+        )
+
+    def _sounds_worse(self, figure: _Figure) -> str | None:
+        start = max(figure.at - 40, sentences(self.abstract)[figure.sentence][0])
+        word = _SOUNDS_WORSE.search(self.abstract, start, figure.at + 25)
+        if word and figure.item.get("direction") == "better":
+            return f"marked better, but beside '{word[0]}'"
+        return None
+
+    def _leaves_a_benchmark_over(self, figure: _Figure, neighbours: list[_Figure]) -> str | None:
+        start, end = sentences(self.abstract)[figure.sentence]
+        names = [entry["name"] for entry in self.grounded.fields["benchmarks"]]
+        named = [name for name in names if name in self.abstract[start:end]]
+        tied = {name for other in neighbours for name in other.item["benchmarks"]}
+        left_over = [name for name in named if name not in tied or not figure.item["benchmarks"]]
+        return f"its sentence names {plain(left_over[0])}; is it on that?" if left_over else None
+
+    def _reaches_far(self, figure: _Figure) -> str | None:
+        """A benchmark is often named just one sentence earlier."""
+        farthest = {"metric": 0, "benchmarks.0": 1}
+        for part, most in farthest.items():
+            span = self.grounded.evidence.get(f"{figure.path}.{part}")
+            if span and abs(self._sentence_at(span[0]) - figure.sentence) > most:
+                return f"'{plain(self.abstract[slice(*span)])}' is taken from another sentence"
+        return None
+
+
+def _unsure(figure: _Figure, neighbours: list[_Figure]) -> str | None:
+    wording = figure.sure_of("metric", "baseline") ** WEIGHT_OF_WORDING
+    if figure.sure_of("figure", "benchmarks", "direction") * wording < LEAST_FOR_A_ROW:
+        weakest = min(("figure", "benchmarks", "direction"), key=figure.sure_of)
+        if wording < figure.sure_of(weakest):
+            weakest = min(("metric", "baseline"), key=figure.sure_of)
+        return f"the model was unsure {_UNSURE_OF[weakest]}"
+    least = min(other.sure_of("figure", "benchmarks") for other in neighbours)
+    if least < LEAST_FOR_ITS_NEIGHBOURS:
+        return "the model was unsure how to read its sentence"
+    return None

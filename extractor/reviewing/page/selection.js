@@ -1,0 +1,99 @@
+// Places in the abstract, and what selected words can be used for.
+const abstract = $("#abstract");
+let uses = [];
+
+// The server counts code points, and JavaScript counts UTF-16 units.
+const codePoints = (units) => [...abstract.textContent.slice(0, units)].length;
+const units = (points) => [...abstract.textContent].slice(0, points).join("").length;
+
+function rangeAt(start, end) {
+  const range = new Range();
+  const walker = document.createTreeWalker(abstract, NodeFilter.SHOW_TEXT);
+  for (let passed = 0, node; (node = walker.nextNode()); passed += node.length) {
+    if (passed <= start) range.setStart(node, Math.min(start - passed, node.length));
+    if (passed < end) range.setEnd(node, Math.min(end - passed, node.length));
+  }
+  return range;
+}
+
+function pointOut(row) {
+  CSS.highlights?.clear();
+  if (!row?.sentence) return;
+  const start = units(row.at);
+  const figure = rangeAt(start, start + abstract.textContent.slice(start).search(/\s|$/));
+  CSS.highlights?.set("sentence", new Highlight(rangeAt(...row.sentence.map(units))));
+  CSS.highlights?.set("figure", new Highlight(figure));
+  const box = figure.getBoundingClientRect();
+  const frame = $("#reading").getBoundingClientRect();
+  if (box.top < frame.top || box.bottom > frame.bottom - 40) $("#reading").scrollTop += box.top - frame.top - frame.height / 2;
+}
+
+// Widened to whole words, so that a careless drag still takes the right ones.
+function selected() {
+  const selection = getSelection();
+  if (selection.isCollapsed || !selection.containsNode(abstract, true)) return null;
+  const range = selection.getRangeAt(0);
+  if (!abstract.contains(range.startContainer)) return null;
+  const before = new Range();
+  before.setStart(abstract, 0);
+  before.setEnd(range.startContainer, range.startOffset);
+  const text = abstract.textContent;
+  let start = before.toString().length;
+  let end = Math.min(start + range.toString().length, text.length);
+  const isSplit = (place) => place > 0 && /^[A-Za-z0-9À-ɏ]{2}$/.test(text.slice(place - 1, place + 1));
+  while (start < end && /[\s,;(]/.test(text[start])) start++;
+  while (start < end && /[\s,;.:]/.test(text[end - 1])) end--;
+  while (isSplit(start)) start--;
+  while (isSplit(end)) end++;
+  return start < end ? { text: text.slice(start, end), start: codePoints(start), end: codePoints(end) } : null;
+}
+
+function withWords(field, words) {
+  return typing(field.key, field.isList ? asList([...namesIn(field.text), words]) : words);
+}
+
+// The likeliest comes first, as Enter takes that.
+function usesOf({ text, start, end }) {
+  const fields = paper.fields.filter((field) => field.takesWords);
+  fields.sort((one, other) => (other.path === current) - (one.path === current));
+  const found = fields.map((field) => [`${field.isList ? "Add to " : ""}${field.header}`, [withWords(field, text)]]);
+  const row = paper.rows.find((each) => each.path === current && each.isResult);
+  if (row) {
+    const listed = paper.fields.find((field) => field.key === BENCHMARKS);
+    const listing = paper.benchmarks.includes(text) ? [] : [withWords(listed, text)];
+    found.unshift(
+      [`Benchmark of ${row.figure}`, [typing(BENCHMARKS, asList([text]), row), ...listing]],
+      ["Its metric", [typing("fields.metric", text, row)]],
+      ...(cellOf(row, "type").text.startsWith("gain") ? [["Its baseline", [typing("fields.baseline", text, row)]]] : []));
+  }
+  const add = ["Add as a figure", [{ kind: "add", start, end }]];
+  if (paper.hasFigures && /(^|[^\w-])\d/.test(text)) found.unshift(add);
+  else if (paper.hasFigures && /\d/.test(text)) found.push(add);
+  return found;
+}
+
+function use(number) {
+  if (!uses[number]) return;
+  const actions = uses[number][1];
+  getSelection().removeAllRanges();
+  drawUses();
+  change(actions);
+}
+
+function drawUses() {
+  const words = paper && selected();
+  uses = words ? usesOf(words) : [];
+  const buttons = uses.map(([name], number) => {
+    const key = element("kbd", {}, String(number + 1));
+    const properties = { className: number ? "" : "main", onclick: () => use(number) };
+    // Pressing a button must not clear the selection that it is about.
+    properties.onmousedown = (event) => event.preventDefault();
+    return element("button", properties, `${name} `, ...(number < 9 ? [key] : []));
+  });
+  const quoted = words ? [element("b", {}, `“${words.text.slice(0, 50)}”`)] : [];
+  $("#uses").replaceChildren(...quoted, ...buttons);
+  $("#uses").hidden = !uses.length;
+  $("#usual").hidden = Boolean(uses.length);
+}
+
+document.addEventListener("selectionchange", drawUses);

@@ -1,0 +1,44 @@
+"""What the report and the review page share. A page builds itself with textContent only."""
+
+import json
+import re
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from extractor.records.record import Record
+
+FOLDER = Path(__file__).with_name("page")
+
+
+def page_html(template: Path, data: dict[str, Any]) -> str:
+    """One file: each /*NAME.css*/ and /*NAME.js*/ becomes the file beside it, or a shared one."""
+
+    def content(match: re.Match[str]) -> str:
+        own = template.with_name(match[1])
+        return (own if own.exists() else FOLDER / match[1]).read_text(encoding="utf-8")
+
+    page = re.sub(r"/\*(\w+\.(?:css|js))\*/", content, template.read_text(encoding="utf-8"))
+    # With no "<" left, nothing in the data can end its script element.
+    return page.replace("/*DATA*/", json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"))
+
+
+def pieces(record: Record) -> list[Any]:
+    """The abstract, cut where evidence starts and ends: text, or [text, field].
+
+    Cut here because JavaScript counts characters differently.
+    """
+    text = record["abstract"]
+    spans = sorted(record["evidence"].items(), key=lambda item: item[1][1] - item[1][0])
+    cuts = sorted({0, len(text), *(place for _, span in spans for place in span)})
+    fields = {}  # by a piece's start; the shortest evidence comes last, and wins
+    for path, (first, last) in reversed(spans):
+        for start in cuts[cuts.index(first) : cuts.index(last)]:
+            fields[start] = _field_of(path)
+    return [[text[a:b], fields[a]] if a in fields else text[a:b] for a, b in pairwise(cuts)]
+
+
+@cache
+def _field_of(path: str) -> str:
+    return ".".join(part for part in path.split(".") if not part.isdigit())
