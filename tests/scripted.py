@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import math
 import re
 import threading
 import time
@@ -55,6 +56,15 @@ def completion(content, finish="stop", tokens=(1000, 200), **message):
         "choices": [{"index": 0, "finish_reason": finish, "message": message}],
         "usage": usage | {"total_tokens": sum(tokens)},
     }
+
+
+def unsure(answer, *values, p=0.3):
+    """A reply whose tokens are all certain, but for these JSON values."""
+    reply = completion(answer)
+    tokens = re.findall(r'"[^"]*"|[^"]+', reply["choices"][0]["message"]["content"])
+    logs = [{"token": token, "logprob": math.log(p) * (token in values)} for token in tokens]
+    reply["choices"][0]["logprobs"] = {"content": logs}
+    return reply
 
 
 def fields_in(body):

@@ -19,7 +19,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 COMMANDS = typer.main.get_command(app).commands
 # These need more than the scripted server has, and have tests of their own; here they are parsed.
-NEEDS_MORE = ("arxiv", "openalex", "--batch", "--engine", "local:", "extractor eval")
+NEEDS_MORE = ("arxiv", "openalex", "--batch", "--engine", "local:", "extractor eval", "review")
 
 
 def blocks(language, text=MANUAL):

@@ -1,30 +1,21 @@
-import shutil
 from pathlib import Path
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browser import ATTACK, needs_chromium, new_page
 from tests.helpers import papers, write_rows
 from tests.scripted import abstract, answer_to, completion
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-ATTACK = "</script><script>document.title='hacked'</script><img src=x onerror=alert(1)> 😀 "
 
-
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+@needs_chromium
 def test_the_report_in_a_browser(cli, server):
     cli.ok("run", papers(120), *server.flags)
     server.replies(completion(answer_to(abstract(500)) | {"baselines": ["Invented"]}))
     row = {"title": ATTACK, "abstract": ATTACK + abstract(500), "url": "javascript:alert(1)"}
     cli.ok("run", write_rows("new.jsonl", [row]))
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
-        trouble, loaded = [], []
-        page.on("pageerror", lambda error: trouble.append(error.message))
-        page.on("dialog", lambda dialog: trouble.append(dialog.message))
-        page.on("request", lambda request: loaded.append(request.url))
-        page.goto(address := Path("extracted/report.html").resolve().as_uri())
+    with new_page() as page:
+        page.goto(Path("extracted/report.html").resolve().as_uri())
         rows = page.locator("tr.paper")
         expect(rows).to_have_count(100)
         page.click("#more")
@@ -48,4 +39,3 @@ def test_the_report_in_a_browser(cli, server):
         expect(page.locator("#result-table tbody tr")).to_contain_text(["up to 21.5%"])
         page.click("nav >> text=Matrix")
         expect(page.locator("#matrix-table tbody tr")).to_have_count(121)
-        assert (page.title(), trouble, loaded) == ("Methods and benchmarks", [], [address])

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from extractor.grounding.names import name_key
 from extractor.records.corrections import CONFIRMED, EXTRA, FIELD, PAPERS, Correction
+from extractor.records.doubts import GAP, without_filled_gaps
 from extractor.records.record import ABSTRACT, DETAILS, Record
 from extractor.records.row_edits import with_edits
 from extractor.records.rows import (
@@ -57,6 +58,8 @@ class Applier:
             rows = with_edits(found, edits, row_list, record["abstract"]) if edits else found
             if row_list.table == RESULTS and self.schema.has_paper_fields:
                 rows = _following_renames(rows, extracted, corrections)
+                if added := [row.item["value"] for row in rows if row.at is None]:
+                    record["doubts"] = without_filled_gaps(record["doubts"], added)
             self._store(record, row_list, rows, found)
         return record
 
@@ -76,8 +79,7 @@ class Applier:
                 record["extra"][name] = correction.value
             return
         if key == CONFIRMED:
-            for name in FIGURE_TYPES:
-                record["doubts"].pop(name, None)
+            record["doubts"].pop(GAP, None)
             return
         if key in DETAILS:
             cast(dict[str, Any], record)[key] = correction.value

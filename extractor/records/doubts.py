@@ -7,15 +7,17 @@ threshold here was kept because, on labelled abstracts, what it flags is often w
 import math
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from extractor.grounding import Grounded
+from extractor.grounding.figures import read_figures
 from extractor.grounding.sentences import sentences
 from extractor.markup import plain
 from extractor.records.rows import FIGURE_TYPES
 from extractor.schema.form import NOTHING_IS_MISSING
-from extractor.schema.tree import Schema
+from extractor.schema.tree import Node, Schema
 
 Confidence = dict[str, float]  # by a path in the answer; 1 where it is left out
 
@@ -24,6 +26,7 @@ LEAST_FOR_AN_OWN_FIELD = 0.5  # more likely wrong than right, by the model's own
 LEAST_FOR_A_ROW, LEAST_FOR_ITS_NEIGHBOURS, LEAST_FOR_NO_GAP = 0.7, 0.6, 0.9
 WEIGHT_OF_WORDING = 0.3  # a metric or baseline can be worded in several right ways
 
+GAP, NO_ROW_HAS = "reported_gains", "no row has "  # the path and reason, for scores too
 _UNSURE_OF = {
     "figure": "whether it is a gain, a score or no result",
     "benchmarks": "which benchmark it is on",
@@ -47,11 +50,28 @@ def doubts_about(
         if dropped := [entry for entry in grounded.dropped if entry["field"] == node.name]:
             doubts[node.name] = f"'{dropped[0]['value']}' was dropped: {dropped[0]['reason']}"
         elif (confidence or {}).get(node.name, 1) < least:
-            is_empty = grounded.fields[node.name] in (None, [])
-            doubts[node.name] = f"the model was unsure{' that there is none' if is_empty else ''}"
+            doubts[node.name] = f"the model was unsure {_of_what(node, grounded.fields[node.name])}"
     if schema.has_paper_fields:
         doubts |= _about_figures(grounded, abstract, confidence or {})
     return doubts
+
+
+def _of_what(node: Node, value: Any) -> str:
+    if value in (None, []):
+        return "that the abstract names none"
+    if node.many:
+        return "that these are the right ones, and all of them"
+    return "that the paper proposes this" if node.name == "method_name" else "that this is it"
+
+
+def without_filled_gaps(doubts: dict[str, str], values: Collection[object]) -> dict[str, str]:
+    """A figure that a person has added is missing no longer."""
+    missing = doubts.get(GAP, "").removeprefix(NO_ROW_HAS).split("; ")
+    left = [text for text in missing if not any(r.value in values for r in read_figures(text))]
+    if not doubts.get(GAP, "").startswith(NO_ROW_HAS) or left == missing:
+        return doubts
+    others = {path: reason for path, reason in doubts.items() if path != GAP}
+    return others | ({GAP: NO_ROW_HAS + "; ".join(left)} if left else {})
 
 
 @dataclass
@@ -71,7 +91,7 @@ def _about_figures(grounded: Grounded, abstract: str, confidence: Confidence) ->
     reasons = ((figure.path, reading.doubt_about(figure)) for figure in reading.figures)
     doubts = {path: reason for path, reason in reasons if reason}
     if grounded.unclaimed and confidence.get(NOTHING_IS_MISSING, 0) < LEAST_FOR_NO_GAP:
-        doubts["reported_gains"] = f"no row has {', '.join(grounded.unclaimed[:4])}"
+        doubts[GAP] = NO_ROW_HAS + "; ".join(grounded.unclaimed)
     return doubts
 
 

@@ -23,8 +23,9 @@ from extractor.records.corrections import (
     Place,
     ids_of,
 )
+from extractor.records.doubts import GAP
 from extractor.records.row_edits import UNIT_SIGNS
-from extractor.records.rows import FIGURE_TYPES, RESULTS, new_row
+from extractor.records.rows import RESULTS, new_row
 from extractor.records.undoing import concession, settlement
 from extractor.reviewing.sheet import Sheet
 from extractor.tables.amounts import VALUE, Cells, parse_value
@@ -58,7 +59,7 @@ class Confirm:
         if self.path in sheet.rows:
             row = sheet.rows[self.path][1].id
             yield _correction(sheet, CONFIRMED, row, header="Row", cell="right", value=True, **mark)
-        elif self.path in FIGURE_TYPES and sheet.tables.schema.has_paper_fields:
+        elif self.path == GAP and sheet.tables.schema.has_paper_fields:
             yield _correction(
                 sheet, CONFIRMED, "", header="Figures", cell="all", value=True, **mark
             )

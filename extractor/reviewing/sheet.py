@@ -7,6 +7,7 @@ from typing import Any
 from extractor.errors import ExtractorError
 from extractor.grounding.sentences import sentences
 from extractor.records.corrections import FIELD, PAPERS, TYPE, Conflict, Corrections
+from extractor.records.doubts import GAP
 from extractor.records.record import Record
 from extractor.records.rows import RESULTS, Row, RowList, rows_of
 from extractor.schema.tree import Node
@@ -86,10 +87,17 @@ class Sheet:
 
     def _value(self, path: str) -> dict[str, Any]:
         record = self.record
+        spans = [
+            span for key, span in record["evidence"].items() if f"{key}.".startswith(f"{path}.")
+        ]
+        first = spans[0] if spans and path != GAP else None
+        around = (span for span in sentences(record["abstract"]) if first and span[1] > first[0])
         return {
             "path": path,
             "doubt": record["doubts"].get(path),
             "isChecked": path in record["checked"],
+            "evidence": first,
+            "sentence": next(around, None),
         }
 
     def _cell(self, table: str, column: Column, row: str = "") -> dict[str, Any]:
@@ -110,7 +118,6 @@ class Sheet:
         table = row_list.table
         columns = self.tables.get(table).columns
         editable = [c for c in columns if c.parse and (c.key == TYPE or c.key.startswith(FIELD))]
-        around = (span for span in sentences(self.record["abstract"]) if span[1] > (row.at or 0))
         return {
             **self._value(path),
             "id": row.id,
@@ -118,8 +125,6 @@ class Sheet:
             "isResult": table == RESULTS and self.tables.schema.has_paper_fields,
             "figure": self.text(table, "figure", row.id) if row_list.has_figure else "",
             "cells": [self._cell(table, column, row.id) for column in editable],
-            "at": row.at,
-            "sentence": None if row.at is None else next(around, None),
         }
 
     def _conflict(self, name: str) -> dict[str, Any]:

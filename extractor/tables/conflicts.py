@@ -5,7 +5,8 @@ from extractor.records.corrections import PAPERS, Conflict, Correction
 from extractor.tables.table import Column, Look, Table, rows_for
 
 HOW_TO_SETTLE = (
-    "type the cell again, or delete its row in the Conflicts sheet to keep what is shown"
+    "type the cell again, delete its row in the Conflicts sheet to keep what is shown, "
+    "or choose in `extractor review`"
 )
 
 

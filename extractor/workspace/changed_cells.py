@@ -46,7 +46,8 @@ def log_changes(view: View) -> int:
 
 def _differences(view: View) -> Iterator[tuple[str, str, Cell, Cell, bool]]:
     records = {record["id"]: record for record in view.tables.records}
-    stored = Corrections(view.contents.corrections)
+    last = view.written.last_save  # a review stores corrections before the records have them
+    stored = Corrections(c for c in view.contents.corrections if last is None or c.save <= last)
     for old in load_lines(view.workspace.records, lambda line: cast(Record, line)):
         new = records.get(old.get("id", ""))
         if not new or not old.get("fields") or old["fields"] == new["fields"]:

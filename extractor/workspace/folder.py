@@ -41,6 +41,7 @@ class Written:
 
     state: str | None = None  # of all the workspace's files together
     workbook: str | None = None
+    last_save: int | None = None  # of the corrections that the records have
     is_theirs: bool = False  # whether a person has ever saved the workbook
     exports: dict[str, str | None] = field(default_factory=dict)  # by path
 

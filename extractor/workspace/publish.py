@@ -107,7 +107,8 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
         )
     problems += write_saved_exports(view, listener)
     state = None if problems else _state(workspace, view.contents)
-    workspace.save_written(replace(view.written, state=state))
+    last_save = view.corrections.next_save() - 1
+    workspace.save_written(replace(view.written, state=state, last_save=last_save))
     for split in tables.aliases.splits():
         listener.say(f"{workspace.aliases.name}: {split}.")
     for problem in problems:

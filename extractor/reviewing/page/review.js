@@ -34,12 +34,12 @@ function goTo(path) {
     node.classList.toggle("current", node.dataset.path === path);
   }
   $(".current")?.scrollIntoView({ block: "nearest" });
-  pointOut(paper.rows.find((row) => row.path === path));
+  pointOut(values().find((value) => value.path === path));
   drawUses();
 }
 
 function draw(shown, path) {
-  if (shown.id !== paper?.id) $("#reading").scrollTop = $("#values").scrollTop = 0;
+  if (shown.id !== paper?.id) abstract.scrollTop = $("#values").scrollTop = 0;
   paper = shown;
   left.set(paper.id, paper.open.length);
   $("#left").textContent = `${count(paper.left, "value")} left`;
@@ -88,6 +88,13 @@ const step = (by) => goTo(paths()[paths().indexOf(current) + by] ?? current);
 const turn = (by) => open(ids[ids.indexOf(paper.id) + by]);
 const confirmValue = () => confirm(values().filter((value) => value.path === current));
 const confirmPaper = () => confirm(values().filter((value) => !value.sides));
+
+async function clear() {
+  const row = paper.rows.find((each) => each.path === current);
+  const field = paper.fields.find((each) => each.path === current);
+  if (row || field) await send([row ? { kind: "remove", row: row.id } : typing(field.key, "")]);
+}
+
 const undo = async () => draw(await ask("/undo", {}));
 
 async function finish() {
@@ -101,7 +108,7 @@ const BUTTONS = {
   "#previous": () => turn(-1), "#next": () => turn(1), "#finish": finish,
 };
 const KEYS = {
-  enter: confirmValue, a: confirmPaper, s: goOn, u: undo,
+  enter: confirmValue, a: confirmPaper, s: goOn, x: clear, u: undo,
   arrowup: () => step(-1), arrowdown: () => step(1), arrowleft: () => turn(-1), arrowright: () => turn(1),
 };
 

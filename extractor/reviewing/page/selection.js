@@ -16,16 +16,15 @@ function rangeAt(start, end) {
   return range;
 }
 
-function pointOut(row) {
+function pointOut(value) {
   CSS.highlights?.clear();
-  if (!row?.sentence) return;
-  const start = units(row.at);
-  const figure = rangeAt(start, start + abstract.textContent.slice(start).search(/\s|$/));
-  CSS.highlights?.set("sentence", new Highlight(rangeAt(...row.sentence.map(units))));
-  CSS.highlights?.set("figure", new Highlight(figure));
-  const box = figure.getBoundingClientRect();
-  const frame = $("#reading").getBoundingClientRect();
-  if (box.top < frame.top || box.bottom > frame.bottom - 40) $("#reading").scrollTop += box.top - frame.top - frame.height / 2;
+  if (!value?.sentence) return;
+  const words = rangeAt(...value.evidence.map(units));
+  CSS.highlights?.set("sentence", new Highlight(rangeAt(...value.sentence.map(units))));
+  CSS.highlights?.set("words", new Highlight(words));
+  const box = words.getBoundingClientRect();
+  const frame = abstract.getBoundingClientRect();
+  if (box.top < frame.top || box.bottom > frame.bottom - 40) abstract.scrollTop += box.top - frame.top - frame.height / 2;
 }
 
 // Widened to whole words, so that a careless drag still takes the right ones.

@@ -23,14 +23,18 @@ function card(value, ...lines) {
   node.classList.toggle("doubtful", Boolean(value.doubt));
   node.classList.toggle("conflict", Boolean(value.sides));
   node.classList.toggle("current", value.path === current);
-  if (value.isChecked) lines[0].append(element("span", { className: "checked", title: "checked" }, "✓"));
+  node.classList.toggle("checked", Boolean(value.isChecked));
   if (value.doubt) node.append(element("p", { className: "reason" }, value.doubt));
   node.onclick = node.onfocusin = () => goTo(value.path);
   return node;
 }
 
 function fieldCard(field) {
-  return card(field, element("div", { className: "line field" }, input(field)));
+  const names = field.isList ? namesIn(field.text) : [];
+  const without = (name) => change([typing(field.key, asList(names.filter((other) => other !== name)))]);
+  const removers = line(...names.map((name) => button(`${name} ×`, () => without(name), { title: "Take it out" })));
+  removers.classList.add("in-hand");
+  return card(field, element("div", { className: "line field" }, input(field)), ...(names.length ? [removers] : []));
 }
 
 function typeButtons(row) {
@@ -66,7 +70,7 @@ function rowCard(row) {
   const keys = ["fields.metric", ...(isScore ? [] : ["fields.baseline"])];
   const words = line(...keys.map((key) => input(cellOf(row, key), row)));
   const numbers = line(...["value", "unit", "bound"].map((key) => input(cellOf(row, `fields.${key}`), row)));
-  numbers.classList.add("numbers");
+  numbers.classList.add("in-hand");
   return card(row, line(figure, typeButtons(row), remove), ...benchmarkButtons(row), words, numbers);
 }
 

@@ -1,0 +1,191 @@
+import re
+import signal
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+import pytest
+from playwright.sync_api import expect
+
+import extractor
+from tests.browser import ATTACK, needs_chromium, new_page
+from tests.helpers import papers, records, spawn, write, write_rows
+from tests.scripted import abstract, answer_to, asked, completion, unsure
+from tests.sheets import BOOK, Sheet, copy_of_the_workbook, editing
+
+SELECT = """(words) => {
+  const start = abstract.textContent.indexOf(words);
+  getSelection().removeAllRanges();
+  getSelection().addRange(rangeAt(start, start + words.length));
+}"""
+
+
+class Review:
+    def __init__(self, process):
+        self.process = process
+        lines = iter(process.stderr.readline, "")
+        self.address = next(re.search(r"http\S+", line)[0] for line in lines if "http" in line)
+
+    def request(self, path, body=None, **options):
+        address = self.address.replace("/?", f"{path}?")
+        method = "GET" if body is None else "POST"
+        return httpx2.request(method, address, json=body, trust_env=False, **options)
+
+    def change(self, paper, *actions):
+        reply = self.request("/change", {"paper": paper, "actions": actions})
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    def finish(self):
+        self.request("/finish", {})
+        assert self.process.wait(60) == 0
+
+
+@contextmanager
+def reviewing(*flags):
+    with spawn("review", "--no-browser", *flags) as process:
+        try:
+            yield Review(process)
+        finally:
+            process.kill()
+
+
+def confirm(path):
+    return {"kind": "confirm", "path": path}
+
+
+@needs_chromium
+def test_the_page_from_the_first_key_to_the_matrix(cli, server):
+    text = f"{ATTACK}{abstract(0)} With Turbo it is up to 2.5x faster."
+    server.replies(unsure(answer_to(text), '"topic 0 parsing"', '"Net0"', p=0.1))
+    cli.ok("run", write_rows("in.jsonl", [{"id": "a", "abstract": text}]), *server.flags)
+
+    with reviewing() as review, new_page() as page:
+        page.goto(review.address)
+        current, left = page.locator(".current"), page.locator("#left")
+        expect(page.locator("#abstract")).to_have_text(text)
+        expect(left).to_have_text("4 values left")
+        page.keyboard.press("Enter")
+        expect(current).to_contain_text("Method")
+
+        page.evaluate(SELECT, "urb")
+        expect(page.locator("#uses")).to_contain_text("“Turbo”")
+        page.keyboard.press("Enter")
+        expect(current.locator("input")).to_have_value("Turbo")
+
+        page.evaluate(SELECT, "2.5x")
+        page.click("text=Add as a figure")
+        expect(current).to_contain_text("up to 2.5×")
+        current.locator("text=Bench0").click()
+        expect(current.locator("[aria-pressed=true]")).to_have_text(["gain, better", "Bench0"])
+
+        current.locator("text=gain, worse").click()
+        current.locator("text=Remove").click()
+        expect(page.locator(".figure-text")).to_have_count(2)
+        page.keyboard.press("u")
+        page.keyboard.press("u")
+        expect(page.locator("[aria-pressed=true]", has_text="better")).to_have_count(2)
+        review.process.kill()
+        review.process.wait()
+        page.keyboard.press("a")
+        expect(page.locator("#message")).to_contain_text("not saved")
+
+    cli.ok("refresh")
+    assert (Sheet()["a", "Method"].value, extractor.changes()) == ("Turbo", [])
+    assert Sheet("Matrix")["a", "Bench0"].value.split("\n")[1] == "up to 2.5× better"
+    assert {"task", "method_name", "reported_gains.1"} == set(records()["a"]["checked"])
+    assert list(records()["a"]["doubts"]) == ["reported_scores.0"]
+
+
+def test_only_the_page_that_has_the_token_gets_in(started):
+    with reviewing("--all") as review:
+        change = {"paper": "p0", "actions": [confirm("task")]}
+        own = review.address.partition("/?")[0]
+        refused = [
+            httpx2.get(own, trust_env=False),
+            httpx2.post(f"{own}/change?token=guessé", json=change, trust_env=False),
+            review.request("/change", change, headers={"Origin": "http://other.example"}),
+            review.request("/", headers={"Host": "other.example"}),
+        ]
+        assert [reply.status_code for reply in refused] == [403] * 4
+        assert not Path("extracted/corrections.jsonl").read_bytes()
+        assert review.request("/change", change, headers={"Origin": own}).status_code == 200
+
+
+def test_what_is_confirmed_stays_when_the_model_changes(cli, server, started):
+    paths = ["task", "benchmarks", "reported_gains.0"]
+    before = records()["p0"]
+    with reviewing("--all") as review:
+        review.change("p0", *map(confirm, paths))
+        review.finish()
+    unchanged = ("fields", "evidence", "corrected")
+    assert [records()["p0"][key] for key in unchanged] == [before[key] for key in unchanged]
+    assert records()["p0"]["checked"] == paths
+
+    other = {"task": "parsing", "benchmarks": [], "reported_gains": [], "baselines": []}
+    server.script = lambda body: completion(answer_to(asked(body)) | other)
+    cli.ok("run", "--model", "gpt-6.1-terra")
+    assert records()["p0"]["fields"] == before["fields"] | {"baselines": []}
+
+
+def test_a_workbook_that_is_open_meanwhile_loses_nothing(cli, started):
+    with editing() as table:
+        table["p0", "Method"] = "Saved before"
+    lock = Path(write("extracted/~$papers.xlsx", ""))
+    with reviewing("--all") as review:
+        shown = review.change("p0", {"kind": "type", "key": "fields.task", "text": "on the page"})
+        assert "Saved before" in [field["text"] for field in shown["fields"]]
+        with editing() as table:
+            table["p1", "Task"] = "saved meanwhile"
+        saved = BOOK.read_bytes()
+        review.finish()
+    assert (BOOK.read_bytes(), records()["p0"]["fields"]["task"]) == (saved, "on the page")
+    lock.unlink()
+    cli.ok("refresh")
+    cells = [Sheet()[place].value for place in (("p0", "Method"), ("p0", "Task"), ("p1", "Task"))]
+    assert cells == ["Saved before", "on the page", "saved meanwhile"]
+    assert not extractor.status().conflicts
+
+
+@pytest.mark.parametrize(("keeps", "method"), [(True, "Mine"), (False, "Theirs")])
+def test_a_conflict_comes_first_and_is_settled(cli, started, keeps, method):
+    for path, name in ((copy_of_the_workbook("ann.xlsx"), "Theirs"), (BOOK, "Mine")):
+        with editing(path=path) as table:
+            table["p2", "Method"] = name
+    cli.ok("merge", "ann.xlsx")
+    with reviewing() as review:
+        assert '{"papers":[["p2",' in review.request("/").text
+        [conflict] = review.change("p2")["conflicts"]
+        settle = {"kind": "settle", "path": conflict["path"], "keeps_what_is_shown": keeps}
+        review.change("p2", settle)
+        assert review.request("/undo", {}).json()["conflicts"]
+        [conflict] = review.change("p2")["conflicts"]
+        review.change("p2", settle | {"path": conflict["path"]})
+        review.finish()
+    assert (Sheet()["p2", "Method"].value, extractor.status().conflicts) == (method, [])
+
+
+def test_a_value_that_cannot_be_read_changes_nothing(started):
+    with reviewing("--where", "ID=p1") as review:
+        row = review.change("p1")["rows"][0]["id"]
+        actions = [
+            confirm("task"),
+            {"kind": "type", "key": "fields.value", "text": "?", "row": row},
+        ]
+        reply = review.request("/change", {"paper": "p1", "actions": actions})
+        assert (reply.status_code, "type a number" in reply.text) == (400, True)
+        assert "not part" in review.request("/change", {"paper": "p0", "actions": []}).text
+    assert not Path("extracted/corrections.jsonl").read_bytes()
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
+def test_ctrl_c_writes_the_tables(cli, server):
+    write("s.yaml", "fields:\n  systems: {many: true, fields: {name: name, role: text}}")
+    server.replies(completion({"systems": [{"name": "Net0", "role": "ours"}]}))
+    cli.ok("run", papers(1), "--schema", "s.yaml", *server.flags)
+    with reviewing("--all") as review:
+        [row] = review.change("p0")["rows"]
+        review.change("p0", {"kind": "type", "key": "fields.role", "text": "new", "row": row["id"]})
+        review.process.send_signal(signal.SIGINT)
+        assert review.process.wait(60) == 0
+    assert Sheet("Systems")["p0", "Role"].value == "new"
