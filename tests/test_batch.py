@@ -105,7 +105,10 @@ def test_a_batch_gives_the_direct_engine_its_requests_and_records_at_half_price(
     assert (len(batches.batches), len(batches.requests)) == (2, 1)
     cli.ok("run", "papers.jsonl", "-w", "direct", *batches.flags)
     assert records() == records("direct")
-    assert batches.files["file-0"][0]["body"] in batches.requests[1:]
+    assert (
+        batches.files["file-0"][0]["body"] | {"logprobs": True, "top_logprobs": 1}
+        in batches.requests
+    )
     half, whole = (read_rows(f"{name}/cache.jsonl")[1]["cost"] for name in ("extracted", "direct"))
     assert half == pytest.approx(whole / 2)
 

@@ -217,4 +217,4 @@ def test_mode_overrides_the_search(cli, server):
     server.script = lambda body: error(400, "tools are not supported")
     ran = cli("run", papers(9), "--mode", "tools", *server.flags)
     assert (ran.code, "--mode" in ran.err) == (2, True)
-    assert ["tools" in body for body in server.requests] == [True] * 6
+    assert ["tools" in body for body in server.requests] == [True] * 3

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import extractor
 from tests.browser import ATTACK, needs_chromium, new_page
-from tests.helpers import papers, records, spawn, write, write_rows
+from tests.helpers import papers, read_rows, records, spawn, write, write_rows
 from tests.scripted import abstract, answer_to, asked, completion, unsure
 from tests.sheets import BOOK, Sheet, copy_of_the_workbook, editing
 
@@ -80,7 +80,7 @@ def test_the_page_from_the_first_key_to_the_matrix(cli, server):
         expect(current.locator("[aria-pressed=true]")).to_have_text(["gain, better", "Bench0"])
 
         current.locator("text=gain, worse").click()
-        current.locator("text=Remove").click()
+        current.get_by_title("Remove").click()
         expect(page.locator(".figure-text")).to_have_count(2)
         page.keyboard.press("u")
         page.keyboard.press("u")
@@ -95,6 +95,52 @@ def test_the_page_from_the_first_key_to_the_matrix(cli, server):
     assert Sheet("Matrix")["a", "Bench0"].value.split("\n")[1] == "up to 2.5× better"
     assert {"task", "method_name", "reported_gains.1"} == set(records()["a"]["checked"])
     assert list(records()["a"]["doubts"]) == ["reported_scores.0"]
+
+
+@needs_chromium
+def test_typing_loses_no_click_and_a_refusal_confirms_nothing(started):
+    with reviewing("--all") as review, new_page() as page:
+        page.goto(review.address)
+        gain = page.locator('[data-path="reported_gains.0"]')
+        gain.get_by_label("Metric").fill("recall")
+        page.keyboard.press("Tab")
+        page.keyboard.type("Rival", delay=60)
+        gain.get_by_text("gain, worse").click(delay=150)
+        expect(gain.locator("[aria-pressed=true]").first).to_have_text("gain, worse")
+
+        score = page.locator('[data-path="reported_scores.0"]')
+        score.get_by_label("Metric").click()
+        score.get_by_label("Value").fill("7..5")
+        page.click("#confirm")
+        expect(page.locator("#message")).to_contain_text("type one number")
+        review.finish()
+    cells = [line["cell"] for line in read_rows("extracted/corrections.jsonl")]
+    assert cells == ["recall", "Rival", "gain", "worse"]
+
+
+def test_a_paper_with_no_answer_has_nothing_to_confirm(cli, server):
+    server.replies(completion(None, refusal="no"))
+    cli("run", papers(1), *server.flags)
+    with reviewing("--all") as review:
+        review.change("p0", confirm("task"), confirm("method_name"))
+    cli.ok("run")
+    assert records()["p0"]["fields"]["method_name"] == "Net0"
+
+
+def test_a_confirmation_does_not_cover_numbers_that_come_later(cli, server):
+    def doubts_after(text):
+        cli.ok("run", write_rows("in.jsonl", [{"id": "a", "abstract": text}]), *server.flags)
+        return set(records()["a"]["doubts"])
+
+    paths = {"reported_scores.0", "reported_gains"}
+    for text in (
+        f"{abstract(0)} It is 3x faster.",
+        f"{abstract(0).replace('60', '95')} 7x slower.",
+    ):
+        assert doubts_after(text) == paths
+        with reviewing() as review:
+            assert review.change("a", *map(confirm, paths))["open"] == []
+        assert doubts_after(text) == set()
 
 
 def test_only_the_page_that_has_the_token_gets_in(started):
@@ -181,11 +227,16 @@ def test_a_value_that_cannot_be_read_changes_nothing(started):
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
 def test_ctrl_c_writes_the_tables(cli, server):
     write("s.yaml", "fields:\n  systems: {many: true, fields: {name: name, role: text}}")
-    server.replies(completion({"systems": [{"name": "Net0", "role": "ours"}]}))
+    systems = [{"name": name, "role": "ours"} for name in ("Net0", "Invented")]
+    server.replies(completion({"systems": systems}))
     cli.ok("run", papers(1), "--schema", "s.yaml", *server.flags)
     with reviewing("--all") as review:
-        [row] = review.change("p0")["rows"]
+        [row] = review.change("p0", confirm("systems"))["rows"]
         review.change("p0", {"kind": "type", "key": "fields.role", "text": "new", "row": row["id"]})
         review.process.send_signal(signal.SIGINT)
         assert review.process.wait(60) == 0
-    assert Sheet("Systems")["p0", "Role"].value == "new"
+    record = records()["p0"]
+    assert (record["fields"]["systems"], record["doubts"]) == (
+        [{"name": "Net0", "role": "new"}],
+        {},
+    )

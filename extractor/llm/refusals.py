@@ -81,7 +81,8 @@ REFUSALS = [
     Row((401, 403), "", BAD_KEY),
     Row(BELOW_500, FILE_NOT_READY, PASSING),  # OpenAI's Batch API, just after an upload
     Row(OF_A_BAD_REQUEST, r"handle the requested parameters", REJECTED),  # OpenRouter
-    Row(OF_A_BAD_REQUEST, r"response_format|json_schema|tool_choice|tool use", WRONG_MODE),
+    Row(OF_A_BAD_REQUEST, r"response_format|json_schema|tool_choice", WRONG_MODE),
+    Row(OF_A_BAD_REQUEST, r"support tool|tools are not|tool use", WRONG_MODE),  # Ollama, OpenRouter
     Row(BELOW_500, r"model_not_found|deploymentnotfound", NO_MODEL),  # OpenAI, Azure
     Row(BELOW_500, r"(?:invalid|unknown|no such|not a valid) model", NO_MODEL),
     Row(BELOW_500, r"model\b.{0,80}\b(?:not found|does not exist)", NO_MODEL),  # Ollama, vLLM

@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 from typing import Any, cast
 
 from extractor.grounding.names import name_key
-from extractor.records.corrections import CONFIRMED, EXTRA, FIELD, PAPERS, Correction
-from extractor.records.doubts import GAP, without_filled_gaps
+from extractor.records.corrections import COMPLETE, EXTRA, FIELD, PAPERS, Correction
+from extractor.records.doubts import without_filled_gaps
 from extractor.records.record import ABSTRACT, DETAILS, Record
 from extractor.records.row_edits import with_edits
 from extractor.records.rows import (
@@ -61,6 +61,10 @@ class Applier:
                 if added := [row.item["value"] for row in rows if row.at is None]:
                     record["doubts"] = without_filled_gaps(record["doubts"], added)
             self._store(record, row_list, rows, found)
+        for correction in corrections:
+            name = correction.key.removeprefix(COMPLETE)
+            if name != correction.key and record["doubts"].get(name) == correction.value:
+                del record["doubts"][name]
         return record
 
     def _fields(self, record: Record) -> dict[str, Any]:
@@ -77,9 +81,6 @@ class Applier:
             name = key.removeprefix(EXTRA)
             if correction.value is not None or name in record["extra"]:
                 record["extra"][name] = correction.value
-            return
-        if key == CONFIRMED:
-            record["doubts"].pop(GAP, None)
             return
         if key in DETAILS:
             cast(dict[str, Any], record)[key] = correction.value

@@ -16,7 +16,8 @@ PAPERS = "papers"
 FIELD, EXTRA = "fields.", "extra."
 COMMENT, CHOICES = "comment.", "choices."  # these two go before a column's key
 REMOVED, TYPE = "removed", "type"  # these are keys of a row in a list
-CONFIRMED = "confirmed"  # of such a row too; or of a paper, to say that it lacks no figure
+CONFIRMED = "confirmed"  # of such a row too; its value is the figure that was confirmed
+COMPLETE = "complete."  # before a list's name; its value is the doubt about it that was dismissed
 
 
 class Place(NamedTuple):

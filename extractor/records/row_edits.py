@@ -28,11 +28,11 @@ class _Edits:
     extra: dict[str, Cell] = field(default_factory=dict)
     type: str | None = None
     is_removed: bool = False
-    is_confirmed: bool = False
+    confirmed: str | None = None
 
     @property
     def is_checked(self) -> bool:
-        return bool(self.cells or self.type or self.is_confirmed)
+        return bool(self.cells or self.type or self.confirmed)
 
 
 def with_edits(
@@ -76,7 +76,7 @@ def _by_row(corrections: list[Correction], row_list: RowList) -> list[_Edits]:
         if key == REMOVED:
             edits.is_removed = True
         elif key == CONFIRMED:
-            edits.is_confirmed = True
+            edits.confirmed = correction.value
         elif key == TYPE:
             edits.type = correction.value
         elif key.startswith(FIELD):
@@ -146,8 +146,14 @@ def _edited(match: Row | None, edits: _Edits, row_list: RowList) -> Row:
 
     row = Row(edits.id, name, changed, match.at if match else None, extra=edits.extra)
     row.edited = [*typed, *[TYPE] * bool(edits.type)] or ([] if match else [lead])
-    row.is_checked = edits.is_checked
-    row.doubt = match.doubt if match and not edits.is_checked else ""
+    has_a_new_number = row_list.subject(item) != row_list.subject(anchor.item)
+    was_seen = anchor.is_added or {lead, "value"} & typed.keys() or edits.confirmed == changed[lead]
+    if not edits.is_checked:
+        row.doubt = match.doubt if match else ""
+    elif has_a_new_number and not was_seen:
+        row.doubt = "the abstract has another number here than when it was checked"
+    else:
+        row.is_checked = True
     for path, span in (match.evidence if match else {}).items():
         key = path.partition(".")[0]
         if match and changed.get(key) == match.item[key]:

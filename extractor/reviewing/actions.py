@@ -14,6 +14,7 @@ from extractor.markup import PlainText
 from extractor.paper import Cell
 from extractor.records.apply import after_renamings, renames
 from extractor.records.corrections import (
+    COMPLETE,
     CONFIRMED,
     FIELD,
     PAPERS,
@@ -23,7 +24,6 @@ from extractor.records.corrections import (
     Place,
     ids_of,
 )
-from extractor.records.doubts import GAP
 from extractor.records.row_edits import UNIT_SIGNS
 from extractor.records.rows import RESULTS, new_row
 from extractor.records.undoing import concession, settlement
@@ -55,21 +55,43 @@ class Confirm:
     path: str
 
     def corrections(self, sheet: Sheet) -> Iterator[Correction]:
-        mark: dict[str, Any] = {"is_confirmation": True}
+        """None for a field that has no answer yet, which would otherwise stay empty for good."""
+        record = sheet.record
         if self.path in sheet.rows:
-            row = sheet.rows[self.path][1].id
-            yield _correction(sheet, CONFIRMED, row, header="Row", cell="right", value=True, **mark)
-        elif self.path == GAP and sheet.tables.schema.has_paper_fields:
-            yield _correction(
-                sheet, CONFIRMED, "", header="Figures", cell="all", value=True, **mark
-            )
-        else:
-            column = sheet.column(PAPERS, FIELD + self.path)
-            text = sheet.text(PAPERS, column.key)
-            mark |= {"header": column.header, "cell": text or None, "replaced": comparable(text)}
-            value = (sheet.record["fields"] or {}).get(self.path)
-            renamed = _renamed(sheet, column.key, value)
-            yield _correction(sheet, column.key, "", value=value, renamed=renamed, **mark)
+            yield self._of_a_row(sheet)
+        elif self.path in sheet.gaps:
+            yield self._of_a_list(sheet)
+        elif record["status"] == "ok" and self.path not in record["missing"]:
+            yield self._of_a_cell(sheet)
+
+    def _of_a_row(self, sheet: Sheet) -> Correction:
+        row_list, row = sheet.rows[self.path]
+        figure = str(row.item.get(row_list.lead.name))
+        said = {"header": "Row", "cell": f"(confirmed {figure})", "value": figure}
+        return _correction(sheet, CONFIRMED, row.id, **said, is_confirmation=True)
+
+    def _of_a_list(self, sheet: Sheet) -> Correction:
+        said = {
+            "header": "Figures",
+            "cell": "(complete)",
+            "value": sheet.record["doubts"][self.path],
+        }
+        return _correction(sheet, COMPLETE + self.path, "", **said, is_confirmation=True)
+
+    def _of_a_cell(self, sheet: Sheet) -> Correction:
+        column = sheet.column(PAPERS, FIELD + self.path)
+        text, value = sheet.text(PAPERS, column.key), (sheet.record["fields"] or {}).get(self.path)
+        return _correction(
+            sheet,
+            column.key,
+            "",
+            header=column.header,
+            cell=text or None,
+            value=value,
+            replaced=comparable(text),
+            renamed=_renamed(sheet, column.key, value),
+            is_confirmation=True,
+        )
 
 
 @dataclass

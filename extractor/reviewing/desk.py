@@ -52,7 +52,7 @@ class Desk:
         sheet = self._sheet(paper)
         still_open = self._open_in(sheet.record)
         self.left[paper] = len(still_open)
-        progress = {"left": sum(self.left.values()), "canUndo": bool(self._history)}
+        progress = {"left": sum(self.left.values()), "steps": len(self._history)}
         return sheet.described() | {"open": still_open} | progress
 
     def change(self, paper: str, actions: list[Action]) -> dict[str, Any]:

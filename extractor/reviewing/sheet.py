@@ -7,7 +7,6 @@ from typing import Any
 from extractor.errors import ExtractorError
 from extractor.grounding.sentences import sentences
 from extractor.records.corrections import FIELD, PAPERS, TYPE, Conflict, Corrections
-from extractor.records.doubts import GAP
 from extractor.records.record import Record
 from extractor.records.rows import RESULTS, Row, RowList, rows_of
 from extractor.schema.tree import Node
@@ -39,6 +38,15 @@ class Sheet:
         }
 
     @cached_property
+    def _lists_of_rows(self) -> list[str]:
+        return [node.name for each in self.tables.row_lists.values() for node in each.lists]
+
+    @property
+    def gaps(self) -> list[str]:
+        """The lists that may lack a row."""
+        return [name for name in self._lists_of_rows if name in self.record["doubts"]]
+
+    @cached_property
     def conflicts(self) -> dict[str, Conflict]:
         conflicts = self.corrections.conflicts_in(self.record["id"])
         return {conflict_id(conflict): conflict for conflict in conflicts}
@@ -61,8 +69,7 @@ class Sheet:
 
     def described(self) -> dict[str, Any]:
         record = self.record
-        in_rows = {node.name for each in self.tables.row_lists.values() for node in each.lists}
-        nodes = [node for node in self.tables.schema.fields if node.name not in in_rows]
+        nodes = [node for node in self.tables.schema.fields if node.name not in self._lists_of_rows]
         rows = sorted(self.rows, key=lambda path: self.rows[path][1].at or len(record["abstract"]))
         return {
             "id": record["id"],
@@ -73,7 +80,7 @@ class Sheet:
             "conflicts": [self._conflict(name) for name in self.conflicts],
             "fields": [self._field(node) for node in nodes],
             "rows": [self._row(path) for path in rows],
-            "gaps": [self._value(name) for name in sorted(in_rows & record["doubts"].keys())],
+            "gaps": [self._value(name) for name in self.gaps],
             "benchmarks": [name for paper in self.tables.surveyed for name in paper.benchmarks],
             "hasFigures": self.tables.schema.has_paper_fields,
         }
@@ -90,7 +97,7 @@ class Sheet:
         spans = [
             span for key, span in record["evidence"].items() if f"{key}.".startswith(f"{path}.")
         ]
-        first = spans[0] if spans and path != GAP else None
+        first = spans[0] if spans and path not in self.gaps else None
         around = (span for span in sentences(record["abstract"]) if first and span[1] > first[0])
         return {
             "path": path,

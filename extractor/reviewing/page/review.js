@@ -5,14 +5,29 @@ const ids = [...left.keys()];
 let paper = null;
 let current = null; // the path of the value in hand
 let underWay = Promise.resolve();
+let failedAt = -Infinity;
+const TIME_TO_NOTICE = 800; // milliseconds
+const changedAt = []; // for each change that can be undone, the value that was in hand
 
 function say(text, isError = false) {
   Object.assign($("#message"), { textContent: text, hidden: !text, className: isError ? "error" : "" });
 }
 
 // One after the other, so that a quick second key acts on what the first one led to.
+// After a refusal it must not: it would confirm the value that the person meant to replace.
 function inTurn(step) {
-  underWay = underWay.then(() => say("")).then(step).catch((error) => say(error.message, true));
+  const askedAt = performance.now();
+  underWay = underWay.then(async () => {
+    if (askedAt < failedAt + TIME_TO_NOTICE) return;
+    try {
+      say("");
+      await step();
+    } catch (error) {
+      failedAt = performance.now();
+      say(error.message, true);
+      if (paper) drawValues();
+    }
+  });
 }
 
 async function ask(path, body, query = {}) {
@@ -24,7 +39,7 @@ async function ask(path, body, query = {}) {
   return reply.json();
 }
 
-const values = () => [...paper.conflicts, ...paper.fields, ...paper.rows, ...paper.gaps];
+const values = (of = paper) => [...of.conflicts, ...of.fields, ...of.rows, ...of.gaps];
 const paths = () => values().map((value) => value.path);
 const isOpen = (path) => paper.open.includes(path);
 
@@ -39,30 +54,34 @@ function goTo(path) {
 }
 
 function draw(shown, path) {
-  if (shown.id !== paper?.id) abstract.scrollTop = $("#values").scrollTop = 0;
+  const isAnotherPaper = shown.id !== paper?.id;
+  if (isAnotherPaper) abstract.scrollTop = $("#values").scrollTop = 0;
   paper = shown;
   left.set(paper.id, paper.open.length);
   $("#left").textContent = `${count(paper.left, "value")} left`;
   $("#place").textContent = `Paper ${ids.indexOf(paper.id) + 1} of ${ids.length}`;
-  $("#undo").disabled = !paper.canUndo;
+  $("#undo").disabled = !paper.steps;
   $("#title").textContent = paper.title;
   const link = element("a", { href: paper.link, rel: "noreferrer", target: "_blank" }, "open");
   $("#about").replaceChildren(paper.about, ...(/^https?:\/\//.test(paper.link) ? [" · ", link] : []));
   abstract.replaceChildren(...marked(paper.pieces));
   $("#legend").replaceChildren(legendOf(paper.pieces));
-  drawValues();
+  drawValues(isAnotherPaper);
   goTo(path ?? paths().find(isOpen) ?? paths()[0]);
 }
 
-const open = async (id) => id && draw(await ask("/paper", null, { id }));
+const showPaper = async (id) => id && draw(await ask("/paper", null, { id }));
 
 async function send(actions) {
   const known = new Set(paper.rows.map((row) => row.id));
-  const inHand = paper.rows.find((row) => row.path === current)?.id;
   const shown = await ask("/change", { paper: paper.id, actions });
+  if (shown.steps > changedAt.length) changedAt.push(current);
+  const inHand = paper.rows.find((row) => row.path === current)?.id;
+  const place = paths().indexOf(current);
   // A row's path changes with its type, and with the rows before it.
   const row = shown.rows.find((each) => !known.has(each.id)) ?? shown.rows.find((each) => each.id === inHand);
-  draw(shown, row?.path ?? shown.fields.find((field) => field.path === current)?.path);
+  const inItsPlace = values(shown)[place] ?? values(shown).at(-1);
+  draw(shown, (row ?? inItsPlace)?.path);
 }
 
 const change = (actions) => inTurn(() => send(actions));
@@ -71,11 +90,11 @@ async function goOn(from = current) {
   const later = paths().slice(paths().indexOf(from) + 1).find(isOpen);
   if (later) return goTo(later);
   const place = ids.indexOf(paper.id);
-  await open([...ids.slice(place + 1), ...ids.slice(0, place + 1)].find((id) => left.get(id)));
+  await showPaper([...ids.slice(place + 1), ...ids.slice(0, place + 1)].find((id) => left.get(id)));
   if (!paper.left) say("Nothing is left to check. Finish writes the tables.");
 }
 
-async function confirm(chosen) {
+async function confirmAll(chosen) {
   const from = current;
   const unchecked = chosen.filter((value) => !value.isChecked);
   const actions = unchecked.map(({ path, sides }) =>
@@ -85,17 +104,18 @@ async function confirm(chosen) {
 }
 
 const step = (by) => goTo(paths()[paths().indexOf(current) + by] ?? current);
-const turn = (by) => open(ids[ids.indexOf(paper.id) + by]);
-const confirmValue = () => confirm(values().filter((value) => value.path === current));
-const confirmPaper = () => confirm(values().filter((value) => !value.sides));
+const turn = (by) => showPaper(ids[ids.indexOf(paper.id) + by]);
+const confirmValue = () => confirmAll(values().filter((value) => value.path === current));
+const confirmPaper = () => confirmAll(values().filter((value) => !value.sides));
 
 async function clear() {
   const row = paper.rows.find((each) => each.path === current);
   const field = paper.fields.find((each) => each.path === current);
-  if (row || field) await send([row ? { kind: "remove", row: row.id } : typing(field.key, "")]);
+  if (row) await send([{ kind: "remove", row: row.id }]);
+  else if (field?.text) await send([typing(field.key, "")]);
 }
 
-const undo = async () => draw(await ask("/undo", {}));
+const undo = async () => draw(await ask("/undo", {}), changedAt.pop());
 
 async function finish() {
   await ask("/finish", {});
@@ -128,4 +148,4 @@ document.addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
-inTurn(() => open(ids.find((id) => left.get(id)) ?? ids[0]));
+inTurn(() => showPaper(ids.find((id) => left.get(id)) ?? ids[0]));

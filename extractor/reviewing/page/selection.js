@@ -51,20 +51,27 @@ function withWords(field, words) {
   return typing(field.key, field.isList ? asList([...namesIn(field.text), words]) : words);
 }
 
+function usesForARow(row, text, before) {
+  const listed = paper.fields.find((field) => field.key === BENCHMARKS);
+  const isListed = paper.benchmarks.includes(text);
+  const tie = [typing(BENCHMARKS, asList([text]), row), ...(isListed ? [] : [withWords(listed, text)])];
+  const benchmark = [`Benchmark of ${row.figure}`, tie];
+  const metric = [`Metric of ${row.figure}`, [typing("fields.metric", text, row)]];
+  const isGain = cellOf(row, "type").text.startsWith("gain");
+  const baseline = isGain ? [[`Baseline of ${row.figure}`, [typing("fields.baseline", text, row)]]] : [];
+  const follows = (words) => new RegExp(`\\b(${words})( the)? $`, "i").test(before);
+  if (isGain && follows("than|over|vs\\.?|against|compared (to|with)|outperform\\w*")) return [...baseline, benchmark, metric];
+  const mayBeAMetric = text === text.toLowerCase() || /[\d%] $/.test(before);
+  return mayBeAMetric && !isListed && !follows("on") ? [metric, benchmark, ...baseline] : [benchmark, metric, ...baseline];
+}
+
 // The likeliest comes first, as Enter takes that.
 function usesOf({ text, start, end }) {
   const fields = paper.fields.filter((field) => field.takesWords);
   fields.sort((one, other) => (other.path === current) - (one.path === current));
   const found = fields.map((field) => [`${field.isList ? "Add to " : ""}${field.header}`, [withWords(field, text)]]);
   const row = paper.rows.find((each) => each.path === current && each.isResult);
-  if (row) {
-    const listed = paper.fields.find((field) => field.key === BENCHMARKS);
-    const listing = paper.benchmarks.includes(text) ? [] : [withWords(listed, text)];
-    found.unshift(
-      [`Benchmark of ${row.figure}`, [typing(BENCHMARKS, asList([text]), row), ...listing]],
-      ["Its metric", [typing("fields.metric", text, row)]],
-      ...(cellOf(row, "type").text.startsWith("gain") ? [["Its baseline", [typing("fields.baseline", text, row)]]] : []));
-  }
+  if (row) found.unshift(...usesForARow(row, text, [...abstract.textContent].slice(0, start).join("")));
   const add = ["Add as a figure", [{ kind: "add", start, end }]];
   if (paper.hasFigures && /(^|[^\w-])\d/.test(text)) found.unshift(add);
   else if (paper.hasFigures && /\d/.test(text)) found.push(add);

@@ -12,8 +12,10 @@ function input(cell, row) {
   const options = [...new Set(["", ...cell.choices, cell.text])].map((text) => new Option(text, text));
   const control = cell.choices.length ? element("select", {}, ...options) : element("input", {});
   control.value = cell.text.replaceAll("\n", "; ");
-  control.name = `${row?.id ?? ""} ${cell.key}`;
-  control.onchange = () => change([typing(cell.key, control.value, row)]);
+  control.onchange = () => {
+    change([typing(cell.key, control.value, row)]);
+    if (cell.choices.length) control.blur();
+  };
   return element("label", {}, element("span", {}, cell.header), control);
 }
 
@@ -25,7 +27,7 @@ function card(value, ...lines) {
   node.classList.toggle("current", value.path === current);
   node.classList.toggle("checked", Boolean(value.isChecked));
   if (value.doubt) node.append(element("p", { className: "reason" }, value.doubt));
-  node.onclick = node.onfocusin = () => goTo(value.path);
+  for (const event of ["click", "focusin"]) node.addEventListener(event, () => goTo(value.path));
   return node;
 }
 
@@ -63,7 +65,8 @@ function benchmarkButtons(row) {
 }
 
 function rowCard(row) {
-  const remove = button("Remove", () => change([{ kind: "remove", row: row.id }]), { className: "remove" });
+  const remove = button("✕", () => change([{ kind: "remove", row: row.id }]),
+    { className: "remove", title: "Remove", ariaLabel: "Remove" });
   const figure = element("span", { className: "figure-text" }, row.figure);
   if (!row.isResult) return card(row, line(figure, remove), line(...row.cells.map((cell) => input(cell, row))));
   const isScore = cellOf(row, "type").text.startsWith("score");
@@ -80,12 +83,25 @@ function conflictCard(conflict) {
   return card(conflict, line(`Two people changed ${conflict.header}.`), line(...sides));
 }
 
-function drawValues() {
-  const gapCard = (gap) => card(gap, line("Is a figure missing? Select it to add it."));
+// Drawing replaces every control, so it waits for the end of a click, or of typing in a box.
+let isPressed = false;
+let awaitsDrawing = false;
+const drawIfAwaited = () => setTimeout(() => awaitsDrawing && drawValues());
+document.addEventListener("pointerdown", () => (isPressed = true));
+document.addEventListener("focusout", drawIfAwaited);
+for (const event of ["pointerup", "pointercancel"]) {
+  document.addEventListener(event, () => {
+    isPressed = false;
+    drawIfAwaited();
+  });
+}
+
+function drawValues(isAnotherPaper = false) {
+  awaitsDrawing = !isAnotherPaper && (isPressed || document.activeElement.matches("input, select"));
+  if (awaitsDrawing) return;
+  const gapCard = (gap) => card(gap, line(`Is a row missing? ${paper.hasFigures ? "Select its figure to add it." : ""}`));
   const figures = [...paper.rows.map(rowCard), ...paper.gaps.map(gapCard)];
   const heading = element("h3", {}, paper.hasFigures ? "Figures" : "Rows");
-  const focused = document.activeElement.name;
   $("#values").replaceChildren(...paper.conflicts.map(conflictCard), ...paper.fields.map(fieldCard),
     ...(figures.length ? [heading, ...figures] : []));
-  if (focused) document.getElementsByName(focused)[0]?.focus();
 }
