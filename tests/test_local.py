@@ -152,7 +152,10 @@ def test_the_shipped_adapter_is_small():
     assert ADAPTER.stat().st_size <= 20_000_000
 
 
-@pytest.mark.parametrize(("reply", "name"), [('"OldNet".', "OldNet"), ("None", None)])
+@pytest.mark.parametrize(
+    ("reply", "name"),
+    [("OldNet", "OldNet"), ('It is the "OldNet", a parser.', "OldNet"), ("It is not named.", None)],
+)
 def test_the_general_model_is_asked_for_a_name_in_plain_words(
     cli, server, monkeypatch, reply, name
 ):

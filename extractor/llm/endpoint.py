@@ -105,8 +105,8 @@ class Embedded(Endpoint):
         if self.weights == GENERAL:
             return (
                 f"{self.model} (the embedded general model, as the tuned one knows only the "
-                "built-in schema and prompt: a 3.4 GB download, about 40 s an abstract on two "
-                "cores)"
+                "built-in schema and prompt: a 3.4 GB download, about 10 s an abstract for a "
+                "column and 35 s for a schema on two cores, and often wrong)"
             )
         return f"{self.model} (embedded)"
 

@@ -1,5 +1,6 @@
 """The grammars that keep an embedded model's reply in shape."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -16,6 +17,11 @@ from extractor.schema.tree import Schema
 
 MOST_ITEMS = 12
 MOST_NUMBERS = 100  # more would not fit the context anyway
+# A small model often answers with a sentence: "The base model is the X (which ...)."
+_AROUND_A_NAME = re.compile(
+    r"^.*? (?:is|are|was) (?:called |named )?(?:the |an? )?|(?: \(|, |\. ).*"
+)
+_SAYS_NONE = re.compile(r"\b(?:none|not)\b", re.IGNORECASE)
 
 
 def form_for(model: LocalModel, schema: Schema) -> Form:
@@ -86,13 +92,14 @@ class QuestionForm(Form):
     def adapted(self, request: dict[str, Any], abstract: str) -> dict[str, Any]:
         question = request["messages"][0]["content"]
         message = {"role": "user", "content": f"Abstract: {abstract}\n\n{question}"}
-        one_short_line = r"root ::= [^\n]{1,60}"
-        return {"model": request["model"], "messages": [message], "grammar": one_short_line}
+        one_sentence = r"root ::= [^\n]{1,120}"
+        return {"model": request["model"], "messages": [message], "grammar": one_sentence}
 
     def read(self, reply: str) -> BaseModel:
         [key] = self.model.model_fields
-        name = reply.strip(' ."')
-        return self.model.model_validate({key: None if name.lower() in ("", "none") else name})
+        name = _AROUND_A_NAME.sub("", reply.strip()).strip(' ."')
+        is_none = not name or _SAYS_NONE.search(reply)
+        return self.model.model_validate({key: None if is_none else name})
 
 
 def _bounded(schema: Any) -> Any:
