@@ -57,6 +57,13 @@ class Reading:
     stamps: dict[str, Stamped]  # by source
     problems: list[str] = field(default_factory=list)  # what could not be read
     finished_queries: list[Input] = field(default_factory=list)
+    skipped: int = 0  # records in files that had not changed
+    has_looked_up: bool = False
+
+    @property
+    def was_needless(self) -> bool:
+        """Then the library is as it was saved."""
+        return 0 < self.skipped == len(self.library.changes.read) and not self.has_looked_up
 
     def read(self, sources: Iterable[Source]) -> None:
         for source, group in groupby(sources, key=_source_of_a_row):
@@ -91,6 +98,7 @@ class Reading:
         if chosen and is_a_dry_run:
             self.listener.say(f"Not counted, as they must be looked up first: {len(chosen):,}.")
         elif chosen:
+            self.has_looked_up = True
             try:
                 Lookup(chosen, self.listener, self.problems).run()
             except KeyboardInterrupt:
@@ -104,6 +112,7 @@ class Reading:
             stamp, known = stamp_of(part.source, given), self.stamps.get(part.source)
             if only_changes and known and known.stamp == stamp:
                 self.library.changes.read += known.papers
+                self.skipped += len(known.papers)
             elif given.is_remote:
                 self._read_query(part, given)
             else:

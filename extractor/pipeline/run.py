@@ -69,7 +69,9 @@ def run(
         contents.settings = remembering(contents.settings, reading.finished_queries)
         states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
         due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
-        if not options.dry_run:
+        if reading.was_needless and not options.dry_run:
+            workspace.save_settings(contents.settings)
+        elif not options.dry_run:
             workspace.save(contents)
             workspace.save_stamps(reading.stamps)
         result = carry_out(plan, due, Asking(workspace, contents, options, listener))
