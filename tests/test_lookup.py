@@ -238,3 +238,10 @@ def test_a_co_authors_typed_abstract_is_merged(cli, server):
     cli.ok("merge", "ann.xlsx")
     cli.ok("refresh")
     assert (records()["e0"]["abstract"], statuses()) == (abstract(4), ["ok"])
+
+
+@pytest.mark.parametrize("pmid", ["1001", "1001.0", "https://pubmed.ncbi.nlm.nih.gov/1001/"])
+def test_a_sheet_of_pmids(cli, site, pmid):
+    write("a.csv", f"PubMed ID,Notes\n{pmid},mine\n")
+    cli.ok("run", "a.csv", "--column", "none", "--lookup", *site.flags)
+    assert [record["abstract"] for record in records().values()] == [abstract(1)]

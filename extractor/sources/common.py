@@ -72,7 +72,7 @@ LONGEST_PLACEHOLDER = 200
 _NUMBER_LIKE_AN_ARXIV_ID = re.compile(r"(\d{1,2}(?:0[1-9]|1[0-2]))\.(\d{1,5})")
 _ARXIV_AS_A_VENUE = re.compile(r"arxiv: ?([\w./-]+\d)", re.IGNORECASE)  # as Google Scholar has it
 _PUBMED_LINK = re.compile(r"https?://(?:pubmed\.ncbi\.nlm\.nih\.gov|\S+\.nih\.gov/pubmed)/(\d+)")
-_PMID = re.compile(r"(?:\S+/)?(\d{1,9})/?")
+_PMID = re.compile(r"(?:\S+/)?([0-9]{1,9})(?:/|\.0)?")  # pandas writes 123.0 if others are blank
 FIRST_FIVE_DIGIT_MONTH = 1501  # of arXiv's ids
 
 
