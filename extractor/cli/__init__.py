@@ -1,5 +1,5 @@
 """The command line: arguments and printing, through the API."""
 
-from extractor.cli.app import main
+from extractor.cli.process import main
 
 __all__ = ["main"]

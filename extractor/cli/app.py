@@ -1,13 +1,6 @@
-"""The command line: arguments and printing only. Heavy imports wait until they are needed."""
+"""The commands and their arguments. Heavy imports wait until they are needed."""
 
-import atexit
 import dataclasses
-import errno
-import gc
-import io
-import os
-import signal
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +8,6 @@ import typer
 
 import extractor
 from extractor.cli import export_flags, flags
-from extractor.errors import ExtractorError
 from extractor.options import DEFAULT_WORKSPACE, Options
 
 if TYPE_CHECKING:
@@ -385,24 +377,3 @@ def evaluate(
         )
     print_evaluation(result, misses)
     raise typer.Exit(1 if result.unanswered else 0)
-
-
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would get the ANSI code page
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    gc.set_threshold(50_000)  # most of what we make lives to the end; scanning it is wasted time
-    atexit.register(gc.freeze)  # and so is taking it apart at the end
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        app(prog_name="extractor")
-    except ExtractorError as error:
-        _terminal().fail(str(error))
-    except OSError as error:
-        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        advice = (
-            " Free some space and run again; what arrived is saved."
-            if error.errno == errno.ENOSPC
-            else ""
-        )
-        _terminal().fail(f"{place}{error.strerror or error}.{advice}")
