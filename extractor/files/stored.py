@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from io import FileIO
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -70,14 +71,17 @@ def write_lines(path: Path, values: Iterable[dict[str, Any]]) -> None:
         file.writelines(map(json_line, values))
 
 
+def write_whole(file: FileIO, data: bytes) -> None:
+    while data:  # a nearly full disk takes a part, then raises
+        data = data[file.write(data) :]
+
+
 def append_lines(path: Path, values: Iterable[dict[str, Any]]) -> None:
     """All of them or none, and on the disk when this returns."""
     with path.open("ab", buffering=0) as file:
         size = file.tell()
         try:
-            rest = b"".join(map(json_line, values))
-            while rest:  # a nearly full disk takes a part, then raises
-                rest = rest[file.write(rest) :]
+            write_whole(file, b"".join(map(json_line, values)))
             os.fsync(file.fileno())
         except OSError:
             file.truncate(size)

@@ -29,8 +29,13 @@ def sentences(text: str) -> Sequence[Span]:
     return [(a, b) for a, b in zip([0, *ends], [*ends, len(text)], strict=True) if a < b]
 
 
+def sentence_around(text: str, position: int) -> Span | None:
+    return next(((start, end) for start, end in sentences(text) if position < end), None)
+
+
 def sentence_at(text: str, position: int) -> str:
-    return next((text[a:b].strip() for a, b in sentences(text) if position < b), "")
+    start, end = sentence_around(text, position) or (0, 0)
+    return text[start:end].strip()
 
 
 def proposal(abstract: str) -> str:

@@ -1,6 +1,5 @@
 """Getting answers into the cache: confirming the cost, choosing the engine, and counting."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -80,12 +79,13 @@ class Asking:
         """A batch is read under the settings that it was sent with, whatever they are now."""
         if entry.schema != job.schema.definition():
             job = replace(job, schema=schema_from_definition(entry.schema))
+        patience = self.options.patience
         endpoint = Endpoint(
             model=entry.model,
             url=entry.base_url,
             key=api_key(entry.base_url),
             given_price=entry.given_price,
-            patience=min(self.options.patience, math.inf if wait else PATIENCE_FOR_A_GLANCE),
+            patience=patience if wait else min(patience, PATIENCE_FOR_A_GLANCE),
         )
         endpoint.require_key()
         return replace(job, endpoint=endpoint)

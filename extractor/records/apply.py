@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import Any, cast
 
 from extractor.grounding.names import name_key
-from extractor.records.corrections import COMPLETE, EXTRA, FIELD, PAPERS, Correction
+from extractor.records.corrections import BENCHMARKS, COMPLETE, EXTRA, FIELD, PAPERS, Correction
 from extractor.records.doubts import without_filled_gaps
 from extractor.records.record import ABSTRACT, DETAILS, Record
 from extractor.records.row_edits import with_edits
@@ -173,7 +173,7 @@ def _following_renames(
     rows: list[Row], extracted: Record, corrections: list[Correction]
 ) -> list[Row]:
     """Renaming a benchmark in a paper's list carries its figures along."""
-    lists = (c for c in corrections if (c.table, c.key) == (PAPERS, FIELD + "benchmarks"))
+    lists = (c for c in corrections if (c.table, c.key) == (PAPERS, BENCHMARKS))
     listed = next(lists, None)
     if not listed:
         return rows

@@ -14,6 +14,7 @@ from extractor.paper import Cell, digest
 PAPERS = "papers"
 # A key is a detail's name such as "year", or one of these and a name: "fields.task".
 FIELD, EXTRA = "fields.", "extra."
+BENCHMARKS = FIELD + "benchmarks"  # of a paper, or of one of its figures
 COMMENT, CHOICES = "comment.", "choices."  # these two go before a column's key
 REMOVED, TYPE = "removed", "type"  # these are keys of a row in a list
 CONFIRMED = "confirmed"  # of such a row too; its value is the figure that was confirmed

@@ -14,6 +14,7 @@ from extractor.markup import PlainText
 from extractor.paper import Cell
 from extractor.records.apply import after_renamings, renames
 from extractor.records.corrections import (
+    BENCHMARKS,
     COMPLETE,
     CONFIRMED,
     FIELD,
@@ -32,7 +33,6 @@ from extractor.tables.amounts import VALUE, Cells, parse_value
 from extractor.tables.wording import BOUNDS
 from extractor.tables.workbook.cells import comparable
 
-BENCHMARKS = FIELD + "benchmarks"
 _BEFORE_A_GAIN = re.compile(
     r"(?:\bby|\+|(?:gain|improvement|speed-?up|reduction)s? of)[^.,;\d]{0,16}$"
 )

@@ -10,7 +10,7 @@ from extractor.records.undoing import restored
 from extractor.reviewing.actions import Action
 from extractor.reviewing.queue import in_order, open_paths
 from extractor.reviewing.sheet import Sheet
-from extractor.tables.catalogue import Extracted, Tables
+from extractor.tables.catalogue import Extracted
 from extractor.tables.conflicts import conflict_id
 from extractor.tables.select import Filter
 from extractor.workspace.assemble import extracted_records
@@ -28,8 +28,7 @@ class Desk:
         self.workspace, self.contents, self.corrections = workspace, contents, published.corrections
         self.schema, self.aliases = contents.settings.loaded_schema(), read_aliases(workspace)
         self.only_doubtful = only is None or only.doubtful
-        from_inputs = frozenset(name for record in published.records for name in record["extra"])
-        tables = Tables(published.records, self.schema, self.aliases, from_inputs)
+        tables = Extracted(published.records, self.schema, self.aliases).empty.of(published.records)
         records = in_order(tables, only, self.corrections)
         self.left = {record["id"]: len(self._open_in(record)) for record in records}
         self._extracted: dict[str, Extracted] = {}

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from extractor.errors import ExtractorError
-from extractor.grounding.sentences import sentences
+from extractor.grounding.sentences import sentence_around
 from extractor.records.corrections import FIELD, PAPERS, TYPE, Conflict, Corrections
 from extractor.records.record import Record
 from extractor.records.rows import RESULTS, Row, RowList, rows_of
@@ -98,13 +98,12 @@ class Sheet:
             span for key, span in record["evidence"].items() if f"{key}.".startswith(f"{path}.")
         ]
         first = spans[0] if spans and path not in self.gaps else None
-        around = (span for span in sentences(record["abstract"]) if first and span[1] > first[0])
         return {
             "path": path,
             "doubt": record["doubts"].get(path),
             "isChecked": path in record["checked"],
             "evidence": first,
-            "sentence": next(around, None),
+            "sentence": first and sentence_around(record["abstract"], first[0]),
         }
 
     def _cell(self, table: str, column: Column, row: str = "") -> dict[str, Any]:

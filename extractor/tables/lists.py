@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 from extractor.grounding.sentences import sentence_at
 from extractor.markup import plain
 from extractor.paper import Cell
-from extractor.records.corrections import FIELD, TYPE
+from extractor.records.corrections import BENCHMARKS, FIELD, TYPE
 from extractor.records.record import Record
 from extractor.records.rows import FIGURE_TYPES, RESULTS, Row, RowList, rows_of
 from extractor.schema.tree import Node
@@ -71,7 +71,7 @@ _SENTENCE = Column("sentence", "Sentence", _sentence, widest=90)
 _DOUBTS = Column(DOUBTS, "Doubts", lambda line: line["row"].doubt or None, widest=45)
 RESULT_COLUMNS = [
     Column(
-        FIELD + "benchmarks",
+        BENCHMARKS,
         "Benchmark",
         show=lambda line: "; ".join(line["benchmarks"]) or None,
         parse=parse_names,

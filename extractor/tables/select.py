@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from extractor.markup import plain
-from extractor.records.corrections import FIELD
+from extractor.records.corrections import BENCHMARKS
 from extractor.records.record import Record
 from extractor.records.rows import RESULTS, keeping_rows, rows_of
 from extractor.sources.inputs import parse_date
@@ -39,7 +39,7 @@ def filtered(tables: Tables, wanted: Filter) -> Tables:
     columns = tables.columns + [column for table in lists for column in table.columns]
     conditions = parse_conditions(as_list(wanted.where), columns)
     for each in conditions:
-        if each.column.key == FIELD + "benchmarks":
+        if each.column.key == BENCHMARKS:
             each.spellings = tables.benchmark_names.of
 
     tests = [*_tests(tables, wanted)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from extractor.files.stored import json_line, numbered_lines, parse, typed
+from extractor.files.stored import json_line, numbered_lines, parse, typed, write_whole
 from extractor.llm.job import Deliver, Outcome
 from extractor.llm.money import Spend
 
@@ -52,9 +52,7 @@ class Cache:
         with self.path.open("a+b", buffering=0) as file:
 
             def append(outcome: Outcome) -> None:
-                line = json_line(vars(outcome))
-                while line:  # a nearly full disk takes a part, then raises
-                    line = line[file.write(line) :]
+                write_whole(file, json_line(vars(outcome)))
                 self.index(outcome)
 
             if file.seek(0, os.SEEK_END):

@@ -7,7 +7,7 @@ from typing import Any
 from openpyxl.utils import get_column_letter
 
 from extractor.records.apply import after_renamings, renames
-from extractor.records.corrections import EXTRA, FIELD, PAPERS, Place
+from extractor.records.corrections import BENCHMARKS, EXTRA, PAPERS, Place
 from extractor.records.record import ABSTRACT
 from extractor.records.undoing import settlement
 from extractor.sources.common import clean
@@ -21,7 +21,6 @@ from extractor.tables.workbook.list_cells import take_list_cell
 from extractor.tables.workbook.new_rows import take_new_row
 from extractor.tables.workbook.sheet import ROW, SavedRow, SavedSheet
 
-BENCHMARKS = FIELD + "benchmarks"
 IsOurs = Callable[[str, str], bool]  # given a paper's id, and its abstract in the workbook
 
 

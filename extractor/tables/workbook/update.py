@@ -7,7 +7,7 @@ columns and sheets stay without our having to understand them.
 from dataclasses import replace
 from typing import Any
 
-from extractor.records.corrections import EXTRA, FIELD, PAPERS, TYPE, Corrections
+from extractor.records.corrections import BENCHMARKS, EXTRA, FIELD, PAPERS, TYPE, Corrections
 from extractor.records.rows import RESULTS, rows_of
 from extractor.tables.catalogue import Tables
 from extractor.tables.conflicts import conflicts_table
@@ -21,7 +21,7 @@ from extractor.tables.workbook.snapshot import Snapshot, write_snapshot
 from extractor.tables.workbook.update_sheet import SheetUpdate
 from extractor.tables.writers.xlsx import add_sheet, new_workbook, sheet_title
 
-_RESULTS_IN_FRONT = ["id", "label", FIELD + "benchmarks", TYPE]
+_RESULTS_IN_FRONT = ["id", "label", BENCHMARKS, TYPE]
 _RESULTS_IN_FRONT += [FIELD + name for name in ("value", "high", "unit", "bound")]
 _RESULTS_IN_FRONT += [FIELD + name for name in ("direction", "metric", "baseline")]
 
