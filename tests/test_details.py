@@ -2,9 +2,12 @@
 
 import json
 import textwrap
+import warnings
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
+from python_calamine import CalamineWorkbook
 
 import extractor
 from extractor.sources.headers import match_names
@@ -182,7 +185,14 @@ def test_a_file_whose_path_looks_like_an_arxiv_link():
 
 @needs_libreoffice
 @pytest.mark.parametrize("ending", ["xls", "ods"])
-def test_other_kinds_of_workbook(ending):
+@pytest.mark.filterwarnings("error")
+def test_other_kinds_of_workbook_even_if_the_library_deprecates_a_call(ending, monkeypatch):
+    def deprecated(file, original=CalamineWorkbook.from_filelike):
+        warnings.warn("going away", DeprecationWarning, stacklevel=2)  # noqa: TID251
+        return original(file)
+
+    stand_in = SimpleNamespace(from_filelike=deprecated)
+    monkeypatch.setattr("python_calamine.CalamineWorkbook", stand_in)
     book = openpyxl.Workbook()
     for row in (["Title", "Abstract", "Stars"], *([*paper, 4] for paper in BOTH)):
         book.active.append(row)

@@ -33,10 +33,13 @@ def xlsx_sheets(file: IO[bytes]) -> Iterator[Sheet]:
 def xls_or_ods_sheets(file: IO[bytes]) -> Iterator[Sheet]:
     from python_calamine import CalamineWorkbook
 
-    book = CalamineWorkbook.from_filelike(file)
-    for name in book.sheet_names:
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        yield Sheet(name if len(book.sheet_names) > 1 else "", map(_with_whole_numbers, rows))
+    with warnings.catch_warnings(action="ignore"):  # raised as errors, they would pass for damage
+        book = CalamineWorkbook.from_filelike(file)
+        names = book.sheet_names
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    for sheet in sheets:
+        rows = map(_with_whole_numbers, sheet.iter_rows())
+        yield Sheet(sheet.name if len(sheets) > 1 else "", rows)
 
 
 def _with_whole_numbers(row: Sequence[Any]) -> list[Any]:
