@@ -171,7 +171,7 @@ def test_refusals_name_the_file_and_the_cause(cli, content, cause):
 
 
 def test_an_archive_that_unpacks_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr("extractor.sources.streams.ALWAYS_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("extractor.files.limits.ALWAYS_UNPACKED_BYTES", 1000)
     with pytest.raises(ExtractorError, match="unpacks"):
         found(write("a.gz", gzip.compress(b" " * 1_000_000)))
 

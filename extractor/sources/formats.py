@@ -11,11 +11,12 @@ from typing import IO, NamedTuple
 
 from extractor.errors import ExtractorError
 from extractor.files.decoding import NotTextError, as_text
+from extractor.files.limits import check_workbook_size
 from extractor.sources import delimited, labels, tagged, title_lists, workbooks
 from extractor.sources.common import Input, Items, Notice
 from extractor.sources.headers import NotAPaperListError
 from extractor.sources.json_records import read_json
-from extractor.sources.streams import check_unpacked_size, unpacked
+from extractor.sources.streams import unpacked
 from extractor.sources.text import is_prose, read_text
 from extractor.sources.xml_records import is_xml, read_xml
 
@@ -171,14 +172,16 @@ def _read_zip(file: IO[bytes], column: str | None) -> Items:
         archive = zipfile.ZipFile(file)
         names = archive.namelist()
         kind = archive.open("mimetype").read(100) if "mimetype" in names else b""
-    except (zipfile.BadZipFile, zlib.error) as error:
+        is_xlsx = any(name.startswith("xl/") for name in names)
+        is_ods = kind.endswith(b"opendocument.spreadsheet")
+        if is_xlsx or is_ods:
+            check_workbook_size(archive)
+    except (zipfile.BadZipFile, zlib.error, SyntaxError, ValueError) as error:
         raise workbooks.damaged(error) from error
-    members = archive.infolist()
-    check_unpacked_size(sum(m.file_size for m in members), sum(m.compress_size for m in members))
     file.seek(0)
-    if any(name.startswith("xl/") for name in names):
+    if is_xlsx:
         return workbooks.read_workbook(workbooks.xlsx_sheets(file), column)
-    if kind.endswith(b"opendocument.spreadsheet"):
+    if is_ods:
         return workbooks.read_workbook(workbooks.xls_or_ods_sheets(file), column)
     if any(name.startswith("word/") for name in names):
         raise NotAPaperListError(_WORD)

@@ -6,16 +6,10 @@ from collections.abc import Iterator
 from typing import IO, cast
 
 from extractor.errors import ExtractorError
+from extractor.files.limits import check_unpacked_size
 from extractor.sources.common import MAX_RECORD_CHARACTERS
 
 CHUNK = 1 << 20
-MAX_UNPACKING_RATIO = 200
-ALWAYS_UNPACKED_BYTES = 100_000_000
-
-
-def check_unpacked_size(unpacked: int, packed: int) -> None:
-    if unpacked > max(ALWAYS_UNPACKED_BYTES, MAX_UNPACKING_RATIO * packed):
-        raise ExtractorError(f"unpacks to over {MAX_UNPACKING_RATIO} times its size")
 
 
 def unpacked(file: IO[bytes]) -> IO[bytes]:
