@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -95,3 +96,21 @@ def corrections():
     papers = {correction.paper for correction in stored.log}
     in_force = [correction for paper in papers for correction in stored.in_force(paper)]
     return {(c.paper, c.header): c.cell for c in in_force if c.is_a_value}
+
+
+def parts(path=BOOK):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def save_parts(content, path=BOOK):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in content.items():
+            archive.writestr(name, part)
+    return path
+
+
+def replace_in_part(name, old, new, path=BOOK):
+    content = parts(path)
+    assert old.encode() in content[name]
+    save_parts(content | {name: content[name].replace(old.encode(), new.encode())}, path)

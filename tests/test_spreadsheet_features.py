@@ -2,7 +2,6 @@
 
 import re
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -13,20 +12,9 @@ from openpyxl.worksheet.table import Table
 
 from tests.helpers import papers, write, write_rows
 from tests.scripted import abstract
-from tests.sheets import BOOK, Sheet, corrections, editing
+from tests.sheets import BOOK, Sheet, corrections, editing, parts, save_parts
 
 PAPERS_PART = "xl/worksheets/sheet1.xml"
-
-
-def parts():
-    with zipfile.ZipFile(BOOK) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def save_parts(content):
-    with zipfile.ZipFile(BOOK, "w") as archive:
-        for name, part in content.items():
-            archive.writestr(name, part)
 
 
 def test_formulas_follow_when_a_paper_above_them_is_forgotten(cli, started):
@@ -93,7 +81,7 @@ def test_no_run_of_rich_text_is_only_a_space(cli, started):
     assert not re.search(rb"<t>\s+</t>", b"".join(parts().values()))
 
 
-def test_a_drop_down_fed_from_another_sheet_stays_and_dynamic_arrays_are_named(cli, started):
+def test_a_drop_down_fed_from_another_sheet_stays(cli, started):
     with editing() as sheet:
         sheet.book.create_sheet("Lists")["A1"] = "yes"
     extension = (
@@ -104,10 +92,10 @@ def test_a_drop_down_fed_from_another_sheet_stays_and_dynamic_arrays_are_named(c
         "</x14:formula1><xm:sqref>C2:C5</xm:sqref></x14:dataValidation></x14:dataValidations>"
         "</ext></extLst></worksheet>"
     )
-    content = parts() | {"xl/metadata.xml": "<metadata/>"}
+    content = parts()
     content[PAPERS_PART] = content[PAPERS_PART].replace(b"</worksheet>", extension.encode())
     save_parts(content)
-    assert "dynamic array formulas" in cli.ok("run").err
+    cli.ok("run")
     rules = Sheet().sheet.data_validations.dataValidation
     assert ("C2:C5", "Lists!$A$1:$A$2") in [(str(rule.sqref), rule.formula1) for rule in rules]
 

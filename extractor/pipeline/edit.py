@@ -71,8 +71,8 @@ def _take_in(view: View, file: Path) -> "Intake":
     own_sheets = view.own.saved.book.sheetnames if view.own else []
     if sheets := [title for title in intake.saved.own_sheets() if title not in own_sheets]:
         intake.warnings.append(f"sheets of its own are not merged ({listed(sheets)})")
-    if parts := intake.saved.fragile_parts:
-        intake.warnings.append(f"its {' and '.join(parts)} are not merged")
+    if intake.saved.drawings.by_sheet:
+        intake.warnings.append("its charts and pictures are not merged")
     return intake
 
 

@@ -169,13 +169,13 @@ def _open_in(workbook: Path) -> str | None:
 
 
 def _write_workbook(view: View, listener: Listener) -> None:
-    from extractor.tables.workbook.update import updated_workbook
+    from extractor.tables.workbook.update import write_workbook
 
     if view.obstacle:
         raise ExtractorError(view.obstacle)
     path, saved = view.workspace.workbook, view.own.saved if view.own else None
     with replacing(path) as part:
-        updated_workbook(saved, view.tables, view.corrections).save(part)
+        write_workbook(saved, view.tables, view.corrections, part)
         if file_digest(path) != view.workbook_digest:
             raise ExtractorError("it was saved again just now")
         backup = view.workspace.back_up(path) if view.is_touched else None
@@ -186,10 +186,6 @@ def _write_workbook(view: View, listener: Listener) -> None:
     view.written = replace(view.written, workbook=ours)
     if view.own:
         report_intake(view.own, listener)
-    if saved and saved.fragile_parts:
-        listener.warn(
-            f"{path.name}: {' and '.join(saved.fragile_parts)} may not survive rewriting."
-        )
     if backup:
         listener.say(f"The workbook as you saved it is in {backup}.")
 

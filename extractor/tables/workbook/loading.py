@@ -3,33 +3,37 @@
 import io
 import re
 import warnings
-import zipfile
-from collections.abc import Iterator
 from copy import copy
-from typing import Any
+from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 import openpyxl
 from defusedxml.ElementTree import fromstring
 from openpyxl.cell.rich_text import CellRichText
+from openpyxl.comments import Comment
 from openpyxl.packaging.relationship import RelationshipList
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.worksheet import Worksheet
 
 from extractor.errors import ExtractorError
+from extractor.files.limits import check_workbook_size
+from extractor.tables.workbook.drawings import Drawings, WithEmptyDrawings, linked_parts
 
 COLUMNS_SIZED_SINGLY = 200
-# Parts of a file that openpyxl loses or only partly keeps.
-_FRAGILE = {
-    "xl/media/": "pictures",
-    "xl/charts/": "charts",
-    "xl/pivotTables/": "pivot tables",
-    "xl/slicers/": "slicers",
-    "xl/threadedComments/": "comment threads",
-    "xl/drawings/drawing": "drawings",
-    "xl/metadata.xml": "dynamic array formulas",
+# What a sheet can hold that we cannot write again, by its mark in the sheet's XML.
+_CANNOT_BE_KEPT = {
+    "pictures inside cells": rb'<c [^>]*\bvm="',
+    "background picture": rb"<picture ",
+    "picture in the header or footer": rb"<legacyDrawingHF ",
+    "buttons and check boxes": rb"<controls>",
+    "embedded documents": rb"<oleObjects>",
+    "slicers": rb"<x14:slicerList",
+    "timelines": rb"<x15:timelineRefs",
+    "sparklines": rb"<x14:sparklineGroup ",
+    "newer kind of conditional formatting": rb"<x14:cfRule [^>]*priority=",
 }
-_LOST_EXTENSION = re.compile(r"(Conditional Formatting|Sparkline Group|Protected Range) extension")
 _NEWER_DROP_DOWNS = re.compile(rb"<(\w+):dataValidations[\s>]")
 _EXCEL_2010 = "{http://schemas.microsoft.com/office/spreadsheetml/2009/9/main}"
 
@@ -51,34 +55,64 @@ RelationshipList.get = _relationship_by_id  # type: ignore[method-assign, assign
 CellRichText.from_tree = _text_from  # type: ignore[method-assign, assignment]
 
 
-def load(content: bytes) -> tuple[Any, list[str]]:
-    """The workbook with its formulas, and the kinds of thing in it that may not be kept."""
+class Loaded(NamedTuple):
+    book: Any  # with its formulas
+    drawings: Drawings
+    cannot_be_kept: list[str]
+
+
+def load(content: bytes) -> Loaded:
     try:
-        with warnings.catch_warnings(record=True, action="always") as heard:
+        archive = ZipFile(io.BytesIO(content))
+        check_workbook_size(archive)
+        with warnings.catch_warnings(action="ignore"):  # about parts that we see to ourselves
             reader = ExcelReader(io.BytesIO(content), rich_text=True)
+            reader.archive = WithEmptyDrawings(io.BytesIO(content))
             reader.read()
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        for sheet, part in reader.parser.find_sheets():
-            if sheet.name in reader.wb and "worksheet" in part.Type:
-                _mend(reader.wb[sheet.name], archive.read(part.target))
-        fragile = list(_fragile_parts(archive))
+        loaded = Loaded(reader.wb, Drawings(archive), [])
+        for entry, part in reader.parser.find_sheets():
+            if entry.name in reader.wb:
+                _look_over(reader.wb[entry.name], part.target, archive, loaded)
+    except ExtractorError:
+        raise
     except Exception as error:  # openpyxl reports damage with exceptions of any kind
         raise ExtractorError(f"it is damaged ({error})") from error
-    lost = (_LOST_EXTENSION.match(str(warning.message)) for warning in heard or ())
-    fragile += dict.fromkeys(f"the newer kinds of {match[1].lower()}" for match in lost if match)
-    return reader.wb, fragile
+    return loaded
+
+
+def _look_over(sheet: Any, part: str, archive: ZipFile, loaded: Loaded) -> None:
+    xml = archive.read(part)
+    loaded.drawings.note(sheet, part, xml)
+    for what, mark in _CANNOT_BE_KEPT.items():
+        if re.search(mark, xml):
+            loaded.cannot_be_kept.append(f"the {what} on its {sheet.title} sheet")
+    if isinstance(sheet, Worksheet):
+        _mend(sheet, xml)
+        for threads in linked_parts(archive, part, "threadedComment"):
+            _threads_as_notes(sheet, threads, archive)
+
+
+def _threads_as_notes(sheet: Any, part: str, archive: ZipFile) -> None:
+    """Beside each thread Excel puts a stand-in note, which has a code where the author belongs."""
+    lists = [name for name in archive.namelist() if name.startswith("xl/persons/person")]
+    people = {
+        person.get("id"): person.get("displayName", "")
+        for name in lists
+        for person in fromstring(archive.read(name))
+    }
+    threads: dict[str, list[tuple[str, str]]] = {}
+    for post in fromstring(archive.read(part)).iterfind("{*}threadedComment"):
+        author, text = people.get(post.get("personId"), ""), post.findtext("{*}text", "")
+        threads.setdefault(post.attrib["ref"], []).append((author, text))
+    for cell, ((first_author, opening), *replies) in threads.items():
+        lines = [opening, *(f"{author}: {text}" for author, text in replies)]
+        sheet[cell].comment = Comment("\n".join(lines), first_author)
 
 
 def load_results(content: bytes) -> Any:
     """The workbook with what its formulas last gave."""
     with warnings.catch_warnings(action="ignore"):
         return openpyxl.load_workbook(io.BytesIO(content), data_only=True)
-
-
-def _fragile_parts(archive: zipfile.ZipFile) -> Iterator[str]:
-    # LibreOffice writes an empty drawing for every sheet.
-    parts = [p for p in archive.namelist() if "drawings" not in p or b"Anchor" in archive.read(p)]
-    return (kind for start, kind in _FRAGILE.items() if any(p.startswith(start) for p in parts))
 
 
 def _mend(sheet: Any, xml: bytes) -> None:

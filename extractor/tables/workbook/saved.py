@@ -32,7 +32,7 @@ class SavedWorkbook:
 
     def __init__(self, content: bytes, extracted: Extracted, ours: Corrections) -> None:
         self.content, self.digest = content, hashlib.sha256(content).hexdigest()
-        self.book, self.fragile_parts = loading.load(content)
+        self.book, self.drawings, self.cannot_be_kept = loading.load(content)
         if "Papers" not in self.book:
             raise ExtractorError("it has no sheet named Papers; give the sheet its name back")
         self.author: str = self.book.properties.lastModifiedBy or ""

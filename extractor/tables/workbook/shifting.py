@@ -62,7 +62,7 @@ def shift(sheet: Any, change: Shift) -> None:
         _follow_in_formulas(holder, sheet, change)
     for names in [sheet.parent.defined_names, *(s.defined_names for s in sheet.parent.worksheets)]:
         for name in names.values():
-            name.attr_text = _formula(name.attr_text, None, sheet, change)
+            name.attr_text = shifted_formula(name.attr_text, None, sheet, change)
 
 
 def _move_cells(sheet: Any, change: Shift) -> None:
@@ -119,15 +119,15 @@ def _follow_in_formulas(holder: Any, sheet: Any, change: Shift) -> None:
         if cell.data_type != "f":
             continue
         if isinstance(cell.value, str):
-            cell.value = _formula(cell.value, holder, sheet, change)
+            cell.value = shifted_formula(cell.value, holder, sheet, change)
         elif getattr(cell.value, "text", None):  # an array formula
-            cell.value.text = _formula(cell.value.text, holder, sheet, change)
+            cell.value.text = shifted_formula(cell.value.text, holder, sheet, change)
             if holder is sheet:
                 cell.value.ref = change.reference(cell.value.ref, may_break=False)
 
     # A rule is written for the first cell of its range, and holds for the next if that one goes.
     def following(formula: str) -> str:
-        return formula and _formula(formula, holder, sheet, change, may_break=False)
+        return formula and shifted_formula(formula, holder, sheet, change, may_break=False)
 
     for rule in holder.data_validations.dataValidation:
         rule.formula1, rule.formula2 = following(rule.formula1), following(rule.formula2)
@@ -136,7 +136,9 @@ def _follow_in_formulas(holder: Any, sheet: Any, change: Shift) -> None:
             rule.formula = list(map(following, rule.formula))
 
 
-def _formula(text: str, holder: Any, sheet: Any, change: Shift, may_break: bool = True) -> str:
+def shifted_formula(
+    text: str, holder: Any, sheet: Any, change: Shift, may_break: bool = True
+) -> str:
     """`holder` is the sheet that the formula is on, which a reference with no name means."""
     start = "=" if text.startswith("=") else ""
     try:

@@ -5,8 +5,10 @@ columns and sheets stay without our having to understand them.
 """
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from extractor.errors import ExtractorError
 from extractor.records.corrections import BENCHMARKS, EXTRA, FIELD, PAPERS, TYPE, Corrections
 from extractor.records.rows import RESULTS, rows_of
 from extractor.tables.catalogue import Tables
@@ -26,7 +28,13 @@ _RESULTS_IN_FRONT += [FIELD + name for name in ("value", "high", "unit", "bound"
 _RESULTS_IN_FRONT += [FIELD + name for name in ("direction", "metric", "baseline")]
 
 
-def updated_workbook(saved: SavedWorkbook | None, tables: Tables, corrections: Corrections) -> Any:
+def write_workbook(
+    saved: SavedWorkbook | None, tables: Tables, corrections: Corrections, path: Path
+) -> None:
+    if saved and saved.cannot_be_kept:
+        raise ExtractorError(
+            f"{' and '.join(saved.cannot_be_kept)} would be lost; move that to another workbook"
+        )
     book = saved.book if saved else new_workbook()
     active = book.active.title if saved and book.active else "Papers"
     earlier = saved.snapshot if saved else Snapshot()
@@ -48,7 +56,11 @@ def updated_workbook(saved: SavedWorkbook | None, tables: Tables, corrections: C
         else:
             title = sheet_title(table.name)
             place = book.create_sheet(title, _make_way(title, book, saved))
-        snapshot.editable[table.name] = SheetUpdate(place, sheet, table).write(corrections)
+        update = SheetUpdate(place, sheet, table)
+        snapshot.editable[table.name] = update.write(corrections)
+        if saved:
+            for change in update.shifts:
+                saved.drawings.follow(place, change)
     for table in rebuilt:
         sheet = add_sheet(book, table, _make_way(sheet_title(table.name), book, saved))
         top_row = [*table.headers, table.note or None]
@@ -61,7 +73,10 @@ def updated_workbook(saved: SavedWorkbook | None, tables: Tables, corrections: C
     write_snapshot(snapshot, book)
     _select_only(active if active in book else "Papers", book)
     book.properties.lastModifiedBy = None  # or the next person's edits could get this one's name
-    return book
+    if saved:
+        saved.drawings.save(book, path)
+    else:
+        book.save(path)
 
 
 def _laid_out(tables: Tables, name: str) -> Table:

@@ -24,6 +24,7 @@ CONFLICT_COLOUR, DOUBT_COLOUR = "F8C9C4", "FFF1C2"
 class SheetUpdate:
     def __init__(self, sheet: Any, saved: SavedSheet | None, table: Table) -> None:
         self.sheet, self.table = sheet, table
+        self.shifts: list[Shift] = []
         self.is_saved = saved is not None
         self.header_row = saved.header_row if saved else 1
         self.columns: dict[str, Column] = dict(saved.columns) if saved else {}
@@ -60,6 +61,7 @@ class SheetUpdate:
         gone = [key for key in self.columns if key not in wanted and not key.startswith(EXTRA)]
         change = Shift(of_rows=False, deleted=tuple(sorted(self.positions[key] for key in gone)))
         shift(self.sheet, change)
+        self.shifts.append(change)
         for key in gone:
             del self.columns[key]
         self.positions = {key: change.moved(self.positions[key]) for key in self.columns}
@@ -82,6 +84,7 @@ class SheetUpdate:
 
     def _shift_rows(self, change: Shift) -> None:
         shift(self.sheet, change)
+        self.shifts.append(change)
         for row in self.rows:
             row.number = change.moved(row.number)
 
