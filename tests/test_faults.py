@@ -183,11 +183,17 @@ def test_latex_that_the_model_did_not_escape(cli, server, name):
     assert (records()["a"]["fields"]["method_name"], len(server.requests)) == (name, 1)
 
 
-def test_a_server_that_silently_cuts_the_prompt_is_noticed(cli, server):
-    server.replies(completion(ANSWER, tokens=(4096, 50)))
-    write_rows("in.jsonl", [{"id": "a", "abstract": abstract(0) * 400}])
-    assert cli("run", "in.jsonl", *server.flags).code == 1
-    assert "only part" in records()["a"]["error"]
+@pytest.mark.parametrize(
+    ("characters", "tokens_read", "is_cut"),
+    [(24_000, 4096, True), (14_500, 4095, True), (24_000, 3000, True), (24_000, 5600, False)],
+)
+def test_a_prompt_that_the_server_cut_short_fails_its_paper(
+    cli, server, characters, tokens_read, is_cut
+):
+    server.replies(completion(ANSWER, tokens=(tokens_read, 50)))
+    write_rows("in.jsonl", [{"id": "a", "abstract": (abstract(0) * 400)[:characters]}])
+    assert cli("run", "in.jsonl", *server.flags).code == is_cut
+    assert ("only part" in str(records()["a"]["error"])) == is_cut
 
 
 @pytest.mark.parametrize(

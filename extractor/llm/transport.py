@@ -40,7 +40,8 @@ TRIES_TO_REACH_A_NEW_SERVER = 5
 TRIES_AT_OUR_OWN_SERVER = 2
 TRIES_BEFORE_STRUGGLING = 3
 TRIES_ALONE_IN_A_FULL_CONTEXT = 3  # another program may be what fills it
-SHORTEST_PROMPT_THAT_SERVERS_CUT = 2000  # tokens
+CONTEXT_SIZES = [2**power for power in range(11, 19)]  # in tokens, as servers are set up
+MOST_CHARACTERS_A_TOKEN = 6  # prose has four to five
 # All in seconds.
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 20.0
 TIMEOUT, LOOPBACK_TIMEOUT, CONNECT_TIMEOUT = 240.0, 3600.0, 10.0
@@ -174,8 +175,7 @@ class Transport:
         self.pace.on_accepted(turn, response.headers, usage.input + token_limit)
         if choice.get("finish_reason") == "error":
             raise TransientError("the provider failed midway", 200)
-        sent = sum(len(str(message["content"])) for message in body["messages"])
-        if SHORTEST_PROMPT_THAT_SERVERS_CUT <= usage.input < sent / CHARACTERS_A_TOKEN / 2:
+        if _was_cut(body, usage.input):
             raise PaperError("the server read only part of the abstract; raise its context size")
         return choice
 
@@ -207,6 +207,14 @@ class Transport:
 @dataclass
 class _Bill:
     cost: float = 0.0
+
+
+def _was_cut(body: dict[str, Any], tokens_read: int) -> bool:
+    """Ollama drops what exceeds its context, and only the count of tokens shows it."""
+    sent = sum(len(str(message["content"])) for message in body["messages"])
+    if any(0 <= size - tokens_read <= 4 for size in CONTEXT_SIZES):
+        return sent > tokens_read * CHARACTERS_A_TOKEN
+    return tokens_read >= CONTEXT_SIZES[0] and sent > tokens_read * MOST_CHARACTERS_A_TOKEN
 
 
 def _was_never_sent(error: BaseException | None) -> bool:
