@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from extractor.errors import ExtractorError
 from extractor.options import Listener, Options
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from extractor.api import (

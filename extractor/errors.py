@@ -3,6 +3,8 @@
 import re
 
 LONGEST_MESSAGE = 300
+# No package index has this project, and the package called "extractor" there is someone else's.
+HOW_TO_UPGRADE = "run `git pull` and `pip install .` in your checkout of abstract-extractor"
 
 
 class ExtractorError(Exception):

@@ -1,5 +1,6 @@
 """A first run on a machine that lacks something."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -32,6 +33,14 @@ def test_what_has_no_wheel_is_not_required(platform):
     assert {r.name for r in wanted if r.marker and r.marker.evaluate(machine)} == PLATFORMS[
         platform
     ]
+
+
+def test_a_message_installs_only_what_the_project_requires():
+    project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    source = "".join(p.read_text(encoding="utf-8") for p in (ROOT / "extractor").rglob("*.py"))
+    named = re.findall(r'pip install "?([^"`]+)', source)
+    assert "." in named
+    assert [name for name in named if name != "." and f'"{name};' not in project] == []
 
 
 def test_without_llama_cpp_a_hosted_model_works_and_the_embedded_one_says_why(

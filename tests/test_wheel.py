@@ -14,7 +14,8 @@ def test_the_wheel_runs_outside_the_checkout(server):
 
     [wheel] = WheelBuilder(str(ROOT)).build(directory="dist", versions=["standard"])
     shutil.unpack_archive(wheel, "site", "zip")
-    assert {path.name.partition("-")[0] for path in Path("site").iterdir()} == {"extractor"}
+    installed = {path.name.partition("-")[0] for path in Path("site").iterdir()}
+    assert installed == {"extractor", "abstract_extractor"}
     for name in (
         "local/adapter.npz",
         "py.typed",

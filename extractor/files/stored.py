@@ -15,7 +15,7 @@ import tenacity
 from pydantic import TypeAdapter
 from pydantic_core import from_json
 
-from extractor.errors import ExtractorError
+from extractor.errors import HOW_TO_UPGRADE, ExtractorError
 
 FORMAT = 2
 
@@ -106,7 +106,7 @@ def parse(data: bytes, path: Path) -> dict[str, Any]:
     if number > FORMAT:
         raise ExtractorError(
             f"{path} was written by a newer extractor (format {number}; this one reads {FORMAT}). "
-            "Upgrade extractor."
+            f"To upgrade, {HOW_TO_UPGRADE}."
         )
     stored: dict[str, Any] = value
     return stored

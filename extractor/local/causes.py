@@ -7,6 +7,7 @@ from pathlib import Path
 from extractor.errors import ExtractorError
 
 _OTHERWISE = "A hosted model, or a server such as Ollama, works without: see docs/models.md."
+_INSTALL = '`pip install "xllamacpp>=2026.10.11549,<2026.11"`'
 _ILLEGAL_INSTRUCTION = (-4, 0xC000001D)  # as the exit status on POSIX, and on Windows
 _KILLED = -9
 _MISSING = {
@@ -20,7 +21,7 @@ def require_llama_cpp() -> None:
     if not importlib.util.find_spec("xllamacpp"):
         raise ExtractorError(
             "The embedded model needs xllamacpp, which comes ready-made only for Linux, macOS 13 "
-            f"or later, and Windows on x86. `pip install xllamacpp` compiles it. {_OTHERWISE}"
+            f"or later, and Windows on x86. With a C++ compiler, {_INSTALL} builds it. {_OTHERWISE}"
         )
 
 

@@ -45,7 +45,9 @@ def check_options(options: Options) -> None:
                 "--engine ray is for models that you host: drop --max-cost, --rpm and --batch."
             )
         if not importlib.util.find_spec("ray"):
-            raise ExtractorError('Ray is not installed. In the checkout: pip install ".[ray]"')
+            raise ExtractorError(
+                'Ray is not installed. Install it with: pip install "ray>=2.50,<3"'
+            )
 
 
 def chosen_model(

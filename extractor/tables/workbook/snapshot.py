@@ -10,7 +10,7 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from extractor.errors import ExtractorError
+from extractor.errors import HOW_TO_UPGRADE, ExtractorError
 from extractor.files.stored import FORMAT, typed
 from extractor.records.corrections import Anchor, Correction
 from extractor.tables.table import LONGEST_CELL
@@ -59,7 +59,7 @@ def hidden_lines(book: Any) -> list[Any]:
     except (LookupError, ValueError, TypeError):
         return []
     if is_newer:
-        raise ExtractorError("it was written by a newer extractor; upgrade")
+        raise ExtractorError(f"it was written by a newer extractor; to upgrade, {HOW_TO_UPGRADE}")
     return lines
 
 
