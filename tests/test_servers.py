@@ -130,7 +130,7 @@ def test_a_parameter_that_cannot_work_is_refused(cli, server, pair):
 LLAMA_CPP_AS_IT_STARTS = """
 import os, sys, xllamacpp
 params = xllamacpp.CommonParams()
-params.model.path, params.n_ctx = sys.argv[1], 4096
+params.model.path, params.n_ctx = sys.argv[1], 1536
 params.n_parallel, params.kv_unified = 4, True  # what llama-server makes of no --parallel
 params.hostnames, params.port = ["127.0.0.1"], 0
 params.cpuparams.n_threads = params.cpuparams_batch.n_threads = 1
@@ -143,7 +143,7 @@ os._exit(0)
 
 def test_a_real_llama_cpp_server_whose_slots_share_one_context(cli, tuned_weights):
     write("s.yaml", "fields:\n  area: {type: choice, options: [nlp, vision]}")
-    write_rows("in.jsonl", ({"abstract": f"{abstract(n)} " * (34 if n else 1)} for n in range(4)))
+    write_rows("in.jsonl", ({"abstract": f"{abstract(n)} " * (12 if n else 1)} for n in range(4)))
     command = [sys.executable, "-c", LLAMA_CPP_AS_IT_STARTS, tuned_weights]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with open("log", "wb") as log, subprocess.Popen(command, stderr=log, **pipes) as llama:
