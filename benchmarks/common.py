@@ -6,6 +6,7 @@ import os
 import random
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from typing import NamedTuple
 from tests.scripted import abstract
 
 ROOT = Path(__file__).parent.parent
+_CONFIG = tempfile.TemporaryDirectory()  # so that the user's own is left as it is
+os.environ["EXTRACTOR_CONFIG"] = _CONFIG.name
 
 
 class Measured(NamedTuple):

@@ -11,6 +11,7 @@ __version__ = "0.3.0"
 if TYPE_CHECKING:
     from extractor.api import (
         add_column,
+        allow,
         changes,
         duplicates,
         evaluate,
@@ -51,6 +52,7 @@ __all__ = [
     "Record",
     "Result",
     "add_column",
+    "allow",
     "changes",
     "duplicates",
     "evaluate",

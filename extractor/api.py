@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 from extractor.errors import ExtractorError, StoppedError
 from extractor.options import DEFAULT_WORKSPACE, Listener, Options
 from extractor.paper import Cell, Paper
+from extractor.pipeline import allow as allowing
 from extractor.pipeline import columns as added_columns
 from extractor.pipeline import duplicates as same_papers
 from extractor.pipeline import edit, inspect
@@ -109,6 +110,13 @@ def refresh(
         )
 
 
+def allow(
+    workspace: PathLike = DEFAULT_WORKSPACE, *, listener: Listener | None = None
+) -> list[str]:
+    """`extractor allow`. Returns, in words, what was not allowed before."""
+    return allowing.allow(Workspace(workspace), listener or Listener())
+
+
 def add_column(
     name: str,
     description: str | None = None,
@@ -199,6 +207,7 @@ def export(
     cite: bool = False,
     made_keys: bool = False,
     save: bool = False,
+    force: bool = False,
     workspace: PathLike = DEFAULT_WORKSPACE,
     listener: Listener | None = None,
 ) -> None:
@@ -213,7 +222,7 @@ def export(
         label=label,
         made_keys=made_keys,
     )
-    exporting.export(Workspace(workspace), wanted, save, listener or Listener())
+    exporting.export(Workspace(workspace), wanted, save, force, listener or Listener())
 
 
 def review(

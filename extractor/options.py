@@ -18,6 +18,7 @@ class Options:
 
     model: str | None = None
     base_url: str | None = None
+    key_variable: str | None = None
     schema: "str | Path | type[BaseModel] | None" = None
     prompt: str | Path | None = None
     mode: str | None = None

@@ -17,8 +17,8 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def isolated(monkeypatch, tmp_path):
-    """Each test has its own folder, no key, and no host but this one."""
+def isolated(monkeypatch, tmp_path, tmp_path_factory):
+    """Each test has its own folder and configuration, no key, and no host but this one."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
         if (
@@ -26,6 +26,7 @@ def isolated(monkeypatch, tmp_path):
             and name != "EXTRACTOR_CACHE"
         ):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("EXTRACTOR_CONFIG", str(tmp_path_factory.mktemp("config")))
     resolve = socket.getaddrinfo
 
     def loopback_only(host, *args, **kwargs):

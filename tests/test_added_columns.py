@@ -76,7 +76,7 @@ def test_a_trial_takes_the_same_papers_each_time(cli, server, answered):
         ran = cli("add-column", "Main rival", description, "--limit", 2)
         assert (ran.code, ran.out.count("OldNet")) == (1, 2)
     assert sorted(map(asked, server.requests)) == [abstract(0)] * 2 + [abstract(1)] * 2
-    assert cells("Status") == ["ok"] * 2 + ["ok; Main rival pending"] * 2
+    assert cells("Status") == ["ok"] * 2 + ["ok; Main rival not asked"] * 2
     cli.ok("add-column", "Main rival")
     assert (len(server.requests), cells("Status")) == (6, ["ok"] * 4)
 
@@ -149,11 +149,21 @@ def test_a_mistyped_model_leaves_the_column_as_it_was(cli, server, answered):
     cli.ok("run")
 
 
-def test_with_no_key_only_the_column_leaves_the_tuned_model(cli):
-    write("fields.yaml", EXTENDED)
-    said = cli.ok("run", papers(2), "--schema", "fields.yaml", "--dry-run").err
-    assert "Model: local (embedded and tuned" in said
-    assert "Model for main_rival: local (the embedded general model" in said
+def test_a_trial_stays_one_until_it_is_filled_in(cli, server, answered):
+    cli(*RIVAL, "--limit", 2)
+    requested(server)
+    papers(5)
+    for command in ("refresh", "run"):
+        cli.ok(command)
+    cli.ok("remove-column", "Main rival")
+    cli("add-column", "Main rival")
+    assert [names[0] for names in requested(server)] == ["task"]
+    assert cells("Main rival") == ["OldNet"] * 2 + [None] * 3
+
+    cli.ok("add-column", "Main rival")
+    papers(6)
+    cli.ok("refresh")
+    assert cells("Main rival") == ["OldNet"] * 6
 
 
 def test_one_cap_and_one_limit_hold_for_all_the_jobs_of_a_run(cli, server, answered):

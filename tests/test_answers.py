@@ -97,8 +97,10 @@ def test_a_moved_project_knows_its_inputs(cli, server, monkeypatch):
     assert "papers removed: 1" in cli.ok("forget", "in.csv").err
 
 
-def test_a_copy_with_its_workspace_deep_inside_reads_its_own_files(cli, server):
+def test_a_copy_with_its_workspace_deep_inside_reads_its_own_files_once_allowed(cli, server):
     cli.ok("run", papers(1, "old/in.jsonl"), "-w", "old/out/extracted", *server.flags)
     shutil.copytree("old", "new")
     papers(2, "new/in.jsonl")
+    assert "extractor allow -w new/out/extracted" in cli("refresh", "-w", "new/out/extracted").err
+    cli.ok("allow", "-w", "new/out/extracted")
     assert "1 new" in cli.ok("refresh", "-w", "new/out/extracted").err

@@ -23,7 +23,7 @@ def methods(records):
 def test_the_public_names():
     names = (
         "ExtractorError Figure Filter Listener Name Options Paper PaperFields Phrase Record Result "
-        "add_column changes duplicates evaluate export extract extract_async forget join "
+        "add_column allow changes duplicates evaluate export extract extract_async forget join "
         "load_records merge read refresh remove_column review run show split status table undo"
     )
     assert extractor.__all__ == names.split()

@@ -4,21 +4,18 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
-from contextlib import nullcontext
-from types import SimpleNamespace
+from pathlib import Path
 
 import pytest
 
-from extractor import ExtractorError, Options
+from extractor import ExtractorError
 from extractor.local import weights
 from extractor.local.form import MOST_ITEMS, BoundedForm
-from extractor.local.models import ADAPTER, GENERAL, TUNED, LocalModel, local_model
+from extractor.local.models import ADAPTER, TUNED, LocalModel, local_model
 from extractor.local.servers import Servers, fitted_layout
-from extractor.pipeline.configure import configure
 from extractor.schema.builtin import PaperFields
-from extractor.workspace.settings import Settings
 from tests.helpers import ROOT, papers, records, statuses, wait_until, write
-from tests.scripted import abstract, completion
+from tests.scripted import abstract
 
 
 def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch, tuned_weights):
@@ -115,7 +112,7 @@ def test_a_gguf_repository_gives_its_usual_file(monkeypatch):
     monkeypatch.setenv("EXTRACTOR_CACHE", "cache")
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     monkeypatch.setattr("huggingface_hub.list_repo_files", lambda _: ["F16.gguf", "Q4_K_M.gguf"])
-    file = weights.gguf_file(local_model("local:some/model", True), print)
+    file = weights.gguf_file(local_model("local:some/model"), print)
     assert file.read_bytes() == b"some/model/Q4_K_M.gguf"
 
 
@@ -125,12 +122,27 @@ def test_weights_and_not_their_path_are_in_the_cache_key():
     assert a == b != c
 
 
-@pytest.mark.parametrize("option", [{"schema": "clinical-trial"}, {"prompt": "prompt.txt"}])
-def test_another_schema_or_prompt_means_the_general_model(option):
+@pytest.mark.parametrize("dry_run", [[], ["--dry-run"]])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run --schema clinical-trial",
+        "run --schema models-and-compute",
+        "run --prompt prompt.txt",
+        "run --model local:general",
+        "add-column Relevant Why --options yes,no",
+    ],
+)
+def test_what_the_tuned_model_cannot_answer_is_refused_at_once(cli, monkeypatch, command, dry_run):
+    monkeypatch.setattr(Servers, "__init__", lambda *_: pytest.fail("a model was started"))
     write("prompt.txt", "Mine")
-    job = configure(Options(**option), Settings(), []).jobs[0]
-    assert job.endpoint.weights == GENERAL
-    assert "3.4 GB" in job.endpoint.describe()
+    cli("run", papers(1), "--limit", 0)
+    settings = Path("extracted/settings.json").read_bytes()
+    ran = cli(*command.split(), *dry_run)
+    assert ran.code == 2
+    for way in ("--model gpt-6-luna", "--base-url http://localhost", "--model local:FILE.gguf"):
+        assert way in ran.err
+    assert Path("extracted/settings.json").read_bytes() == settings
 
 
 def test_lists_are_bounded():
@@ -145,25 +157,8 @@ def test_lists_are_bounded():
 def test_the_servers_are_fitted_to_the_machine(papers, cores, gigabytes, servers, threads):
     layout = fitted_layout(TUNED, papers, cores, gigabytes * 10**9)
     assert (layout.servers, layout.threads) == (servers, threads)
-    assert fitted_layout(GENERAL, papers, cores, gigabytes * 10**9).servers == 1
+    assert fitted_layout(LocalModel(file="a.gguf"), papers, cores, gigabytes * 10**9).servers == 1
 
 
 def test_the_shipped_adapter_is_small():
     assert ADAPTER.stat().st_size <= 20_000_000
-
-
-@pytest.mark.parametrize(
-    ("reply", "name"),
-    [("OldNet", "OldNet"), ('It is the "OldNet", a parser.', "OldNet"), ("It is not named.", None)],
-)
-def test_the_general_model_is_asked_for_a_name_in_plain_words(
-    cli, server, monkeypatch, reply, name
-):
-    cli.ok("run", papers(1), *server.flags)
-    stand_in = SimpleNamespace(urls=[server.url], key="key", slots=1)
-    monkeypatch.setattr("extractor.llm.endpoint.Servers", lambda *_: nullcontext(stand_in))
-    server.replies(completion(reply))
-    cli.ok("add-column", "Rival", "What it {beats}", "--type", "name", "--model", "local")
-    [message] = server.requests[-1]["messages"]
-    assert message["content"].startswith(f"Abstract: {abstract(0)}\n\nWhat it {{beats}}: what")
-    assert (records()["p0"]["fields"]["rival"], records()["p0"]["dropped"]) == (name, [])

@@ -74,7 +74,7 @@ def test_the_embedded_model_on_ray(cli, on_ray, tuned_weights):
 
 def test_without_the_extra_the_error_says_how_to_install_it(cli, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    assert 'pip install ".[ray]"' in cli("run", papers(1), "--engine", "ray").err
+    assert 'pip install "ray>=' in cli("run", papers(1), "--engine", "ray").err
 
 
 def test_ray_serves_an_added_column(cli, server, started, on_ray):

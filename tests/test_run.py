@@ -161,7 +161,7 @@ def test_a_cache_that_cannot_grow_stops_the_spending(cli, server):
 def test_a_newer_format_is_refused(cli, server, name):
     cli.ok("run", papers(1), *server.flags)
     path = Path("extracted", name)
-    path.write_bytes(path.read_bytes().replace(b'"format": 2', b'"format": 3'))
+    path.write_bytes(path.read_bytes().replace(b'"format": 3', b'"format": 4'))
     assert "newer extractor" in cli("run").err
 
 
@@ -182,6 +182,8 @@ def test_a_folder_with_files_of_the_same_names_is_not_taken_over(cli, server):
         ("run papers.jsonl --model m --base-url http://u:secret@localhost", "EXTRACTOR_API_KEY"),
         ("run papers.jsonl --base-url http://localhost/v1", "--model NAME"),
         ("run papers.jsonl --model local:gone.gguf", "No such file"),
+        ("run papers.jsonl --model m --key-variable sk-123", "name of an environment variable"),
+        ("run papers.jsonl --model m --param api_key=sk-123", "--key-variable"),
         ("run papers.jsonl --concurrency 0", "positive"),
         ("run papers.jsonl --batch", "hosted model"),
         ("run papers.jsonl --engine ray --rpm 5", "models that you host"),

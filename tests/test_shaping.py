@@ -176,7 +176,7 @@ def test_a_saved_export_follows_the_workbook_until_it_is_forgotten(cli, started)
 def test_a_saved_export_that_was_changed_by_hand_is_backed_up(cli, started):
     cli.ok("export", "t.md", "--save")
     write("t.md", "my changes")
-    assert "a copy is in" in cli.ok("refresh").err
+    assert "held before is in" in cli.ok("refresh").err
     assert [path.read_bytes() for path in Path("extracted/backups").iterdir()] == [b"my changes"]
 
 

@@ -12,7 +12,7 @@ from openpyxl.worksheet.table import Table
 
 from tests.helpers import papers, write, write_rows
 from tests.scripted import abstract
-from tests.sheets import BOOK, Sheet, corrections, editing, parts, save_parts
+from tests.sheets import BOOK, Sheet, copy_of_the_workbook, corrections, editing, parts, save_parts
 
 PAPERS_PART = "xl/worksheets/sheet1.xml"
 
@@ -125,3 +125,28 @@ def test_an_export_has_no_more_links_than_excel_allows(cli, server, monkeypatch)
     sheet = Sheet(path=Path("out.xlsx"))
     assert len(links(sheet)) == 2
     assert sheet["p2", "Link"].value == "https://doi.org/10.1234/2"
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+@pytest.mark.parametrize("title", ["Papers", "Results"])
+def test_a_hidden_column_stays_out_of_the_report(cli, started, title, is_merged):
+    def report():
+        return Path("extracted/report.html").read_text(encoding="utf-8")
+
+    path = copy_of_the_workbook("ann.xlsx") if is_merged else BOOK
+    with editing(title, path) as sheet:
+        sheet[2, "Private"], sheet[2, "Public"] = "weak paper", "read it"
+        sheet.sheet.column_dimensions[sheet[2, "Private"].column_letter].hidden = True
+    cli.ok(*(["merge", path] if is_merged else ["refresh"]))
+    BOOK.unlink()
+    cli.ok("run", papers(5))
+    assert "read it" in report()
+    assert "weak paper" not in report()
+    assert "Private" not in report()
+
+    with editing(title) as sheet:
+        size = sheet.sheet.column_dimensions[sheet[2, "Private"].column_letter]
+        assert size.hidden
+        size.hidden = False
+    cli.ok("refresh")
+    assert "weak paper" in report()

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import extractor
-from tests.helpers import ROOT, read_rows, records, write, write_rows
-from tests.scripted import abstract
+from tests.helpers import ROOT, papers, read_rows, records, write, write_rows
+from tests.scripted import abstract, fields_in
 from tests.sheets import Sheet
 
 STORED = ROOT / "tests" / "workspaces" / "format-1"
@@ -37,7 +37,6 @@ def old_adapter():
         ("--model gpt-6-luna --schema fields.yaml", "ec6a7b1be1ece394c11d5cf8"),
         ("--model gpt-6-luna --schema models-and-compute", "c5f8a936a569e96017755932"),
         ("--model local", "75ebf80825fbfe1fc3409118"),
-        ("--model local:general", "f8fccfb773e47fed55acefc6"),
         ("--model local:m.gguf", "1ad240ad5d0913908315f864"),
         ("--model local:a.npz", "a724508cd937f94f51d1e07c"),
     ],
@@ -140,3 +139,21 @@ def test_a_ready_schema_that_has_grown_asks_only_for_what_is_new(cli):
     flags = ["--model", "gpt-6-luna", "--schema", "clinical-trial", "--dry-run"]
     ran = cli.ok("run", write_rows("in.jsonl", [{"abstract": abstract(1)}]), *flags)
     assert "and 200 out" in ran.out  # one answer, where a new user needs two
+
+
+def test_the_general_models_column_stays_and_the_other_fields_are_refreshed(cli, server):
+    restore("general-column", 2)
+    ran = cli.ok("run", papers(4), *server.flags)
+    assert "cannot answer for Rival" in ran.err
+    assert {fields_in(body)[0] for body in server.requests} == {"task"}  # nor the trial, LLM
+    assert [row["Rival"] for row in extractor.table()] == ["OldNet"] * 3 + [None]
+    assert [row["LLM"] for row in extractor.table()] == ["no"] + [None] * 3
+    assert extractor.table()[3]["Method"] == "Net3"
+
+
+def test_the_general_models_answers_to_a_schema_stay(cli):
+    restore("general-schema", 2)
+    cli.ok("refresh")
+    papers(3)
+    assert cli("refresh").code == 1
+    assert [row["Rival"] for row in extractor.table()] == ["OldNet", "OldNet", None]

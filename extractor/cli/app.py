@@ -65,6 +65,7 @@ def run(
     workspace: flags.Workspace = DEFAULT,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
+    key_variable: flags.KeyVariable = None,
     schema: flags.Schema = None,
     prompt: flags.Prompt = None,
     mode: flags.Mode = None,
@@ -101,6 +102,7 @@ def refresh(
     lookup: flags.Lookup = None,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
+    key_variable: flags.KeyVariable = None,
     mode: flags.Mode = None,
     price: flags.Price = None,
     params: flags.Params = None,
@@ -125,6 +127,12 @@ def refresh(
 
 
 @app.command()
+def allow(workspace: flags.Workspace = DEFAULT) -> None:
+    """Let a copied or received workspace use its servers and outside files."""
+    extractor.allow(workspace, listener=_terminal())
+
+
+@app.command()
 def add_column(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="Its header. The same one again rewords it.")],
@@ -135,6 +143,7 @@ def add_column(
     many: flags.Many = None,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
+    key_variable: flags.KeyVariable = None,
     mode: flags.Mode = None,
     price: flags.Price = None,
     params: flags.Params = None,
@@ -229,6 +238,7 @@ def export(
     cite: export_flags.Cite = False,
     made_keys: export_flags.MadeKeys = False,
     save: export_flags.Save = False,
+    force: export_flags.Force = False,
 ) -> None:
     """Write one table, or its references, to a file; no model."""
     extractor.export(
@@ -245,6 +255,7 @@ def export(
         cite=cite,
         made_keys=made_keys,
         save=save,
+        force=force,
         workspace=workspace,
         listener=_terminal(),
     )
@@ -358,6 +369,7 @@ def evaluate(
     workspace: flags.Workspace = DEFAULT,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
+    key_variable: flags.KeyVariable = None,
     prompt: flags.Prompt = None,
     mode: flags.Mode = None,
     price: flags.Price = None,

@@ -29,3 +29,4 @@ MadeKeys = Annotated[
     bool, flag("References: only those that your .bib lacks.", None, "--made-keys")
 ]
 Save = Annotated[bool, flag("Write it again after every run and refresh.", None, "--save")]
+Force = Annotated[bool, flag("Replace a file that extractor did not write.", None, "--force")]

@@ -15,6 +15,7 @@ Workspace = Annotated[
 ]
 Model = Annotated[str | None, flag("A hosted model's name, or local for the embedded one.", "NAME")]
 BaseUrl = Annotated[str | None, flag("An OpenAI-compatible server.", "URL")]
+KeyVariable = Annotated[str | None, flag("The variable that holds this server's key.", "NAME")]
 Schema = Annotated[str | None, flag("Your own fields: a YAML file or a ready schema.", "FILE")]
 Prompt = Annotated[str | None, flag("A text file that replaces the instructions.", "FILE")]
 Mode = Annotated[str | None, flag("Ask for JSON by: auto, schema, tools, json or text.", "HOW")]

@@ -66,8 +66,10 @@ def print_column(result: "Result", name: str, options: Options, home: Path) -> N
     tried = with_abstracts[: options.limit]
     _print_preview(tried, home, name, options.limit or PREVIEW_ROWS)
     _print_summary(result, options, home)
-    if tried != with_abstracts:
-        Terminal().say(f'Reword it, or fill in the rest with `extractor add-column "{name}"`.')
+    if options.limit is not None or result.untried:
+        Terminal().say(
+            f'This is a trial. Reword it, or fill it in with `extractor add-column "{name}"`.'
+        )
 
 
 def _print_estimate(result: "Result") -> None:
@@ -148,7 +150,7 @@ def print_status(status: "Status") -> None:
     lines = [f"Model: {status.model or 'not chosen yet'}{server}"]
     lines += [f"Source: {source}" for source in status.sources]
     for column in status.columns:
-        notes = [column.model, "removed" if column.is_removed else None]
+        notes = [column.model, column.is_a_trial and "a trial", column.is_removed and "removed"]
         about = "".join(f" ({note})" for note in notes if note)
         description = column.definition.get("description", "")
         lines.append(f"Added column {column.header or column.name}{about}: {description}")

@@ -4,11 +4,13 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from extractor.errors import ExtractorError
 from extractor.evaluation.caught import Catches
 from extractor.evaluation.labels import read_labelled
 from extractor.evaluation.scoring import Scores
 from extractor.grounding import ground
 from extractor.llm.money import Spend
+from extractor.local.models import is_tuned
 from extractor.options import Listener, Options
 from extractor.paper import Paper
 from extractor.pipeline.ask import Asking
@@ -17,6 +19,7 @@ from extractor.records.doubts import doubts_about
 from extractor.workspace.answers import ASKED_BY_RUN, State
 from extractor.workspace.entry import Entry
 from extractor.workspace.folder import Workspace
+from extractor.workspace.wishes import request
 
 
 @dataclass
@@ -35,15 +38,18 @@ def evaluate(path: Path, workspace: Workspace, options: Options, listener: Liste
     entries = [Entry(Paper(row.id, abstract=row.abstract)) for row in labelled]
     with workspace.locked():
         contents = workspace.load()
-        [job] = configure(
-            replace(options, schema="paper"), replace(contents.settings, columns=[])
-        ).jobs
+        remembered = replace(contents, settings=replace(contents.settings, columns=[]))
+        if is_tuned(options.model or contents.settings.model or "") and not options.prompt:
+            options = replace(options, prompt="default")
+        [job] = configure(replace(options, schema="paper"), remembered).jobs
         listener.say(f"Model: {job.endpoint.describe()}")
         answers = contents.answers()
         questions = answers.questions(entries, job, ASKED_BY_RUN)
         started = time.monotonic()
         Asking(workspace, contents, options, listener).ask([(job, questions)])
         seconds = time.monotonic() - started
+        if contents.consent.has_refused:
+            raise ExtractorError(request(workspace, contents))
 
     result = Evaluation(Scores(), len(labelled), 0, len(questions), seconds, Spend())
     for row, entry in zip(labelled, entries, strict=True):

@@ -17,7 +17,7 @@ from pydantic_core import from_json
 
 from extractor.errors import HOW_TO_UPGRADE, ExtractorError
 
-FORMAT = 2
+FORMAT = 3
 
 T = TypeVar("T")
 

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from extractor.errors import ExtractorError
 from extractor.llm.prices import FREE, Price, listed_price
-from extractor.local.form import QuestionForm, form_for
-from extractor.local.models import GENERAL, LocalModel
+from extractor.local.form import form_for
+from extractor.local.models import LocalModel
 from extractor.local.servers import Servers
 from extractor.schema.form import Form
 from extractor.schema.tree import Schema
@@ -79,7 +79,6 @@ class Embedded(Endpoint):
     """Servers that we start ourselves. Once they run, each is an endpoint like any other."""
 
     weights: LocalModel
-    asks_in_plain_words: bool = False
     url: str = ""
     is_dialect_known: bool = True
     has_fixed_context: bool = True
@@ -95,19 +94,11 @@ class Embedded(Endpoint):
         return FREE
 
     def form(self, schema: Schema) -> Form:
-        if self.asks_in_plain_words:
-            return QuestionForm(schema.model)
         return form_for(self.weights, schema)
 
     def describe(self) -> str:
         if self.weights.is_tuned:
             return f"{self.model} (embedded and tuned; the text stays on this machine)"
-        if self.weights == GENERAL:
-            return (
-                f"{self.model} (the embedded general model, as the tuned one knows only the "
-                "built-in schema and prompt: a 3.4 GB download, about 10 s an abstract for a "
-                "column and 35 s for a schema on two cores, and often wrong)"
-            )
         return f"{self.model} (embedded)"
 
     @contextmanager

@@ -22,8 +22,8 @@ NO_CREDIT = Meaning(
 )
 BAD_KEY = Meaning(
     faults.FatalError,
-    "{host} refused the key ({said}). Set a valid one in EXTRACTOR_API_KEY "
-    "(or OPENAI_API_KEY for OpenAI), or use --model local.",
+    "{host} refused the key ({said}). Set a valid one in EXTRACTOR_API_KEY (or OPENAI_API_KEY "
+    "for OpenAI). A column on a second server gets a key only with --key-variable NAME.",
 )
 NO_MODEL = Meaning(
     faults.NotFoundError,

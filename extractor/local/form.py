@@ -1,15 +1,13 @@
 """The grammars that keep an embedded model's reply in shape."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel
 
-from extractor.files.shipped import shipped_prompt
 from extractor.local.adapter import gives_verdicts
-from extractor.local.models import GENERAL, LocalModel
+from extractor.local.models import LocalModel
 from extractor.local.verdicts import Verdicts, candidates, verdict_on
 from extractor.markup import PlainText
 from extractor.schema.form import NOTHING_IS_MISSING, Form, Path
@@ -17,11 +15,6 @@ from extractor.schema.tree import Schema
 
 MOST_ITEMS = 12
 MOST_NUMBERS = 100  # more would not fit the context anyway
-# A small model often answers with a sentence: "The base model is the X (which ...)."
-_AROUND_A_NAME = re.compile(
-    r"^.*? (?:is|are|was) (?:called |named )?(?:the |an? )?|(?: \(|, |\. ).*"
-)
-_SAYS_NONE = re.compile(r"\b(?:none|not)\b", re.IGNORECASE)
 
 
 def form_for(model: LocalModel, schema: Schema) -> Form:
@@ -75,31 +68,6 @@ class VerdictForm(BoundedForm):
         figures = {"type": "array", "prefixItems": verdicts} if verdicts else {"const": []}
         properties = self.json_schema["properties"] | {"figures": figures}
         return self.json_schema | {"properties": properties}
-
-
-class QuestionForm(Form):
-    """One name, asked for in plain words. Made to write JSON, a small model seldom says "none"."""
-
-    @staticmethod
-    def suits(model: LocalModel, schema: Schema) -> bool:
-        node, *others = schema.fields
-        return model == GENERAL and node.type == "name" and not (node.many or others)
-
-    @staticmethod
-    def question(schema: Schema) -> str:
-        return shipped_prompt("question").format(schema.fields[0].description.rstrip(".?"))
-
-    def adapted(self, request: dict[str, Any], abstract: str) -> dict[str, Any]:
-        question = request["messages"][0]["content"]
-        message = {"role": "user", "content": f"Abstract: {abstract}\n\n{question}"}
-        one_sentence = r"root ::= [^\n]{1,120}"
-        return {"model": request["model"], "messages": [message], "grammar": one_sentence}
-
-    def read(self, reply: str) -> BaseModel:
-        [key] = self.model.model_fields
-        name = _AROUND_A_NAME.sub("", reply.strip()).strip(' ."')
-        is_none = not name or _SAYS_NONE.search(reply)
-        return self.model.model_validate({key: None if is_none else name})
 
 
 def _bounded(schema: Any) -> Any:

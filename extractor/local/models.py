@@ -12,8 +12,10 @@ from extractor.files.shipped import PACKAGE
 BASE_REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BASE_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 ADAPTER = PACKAGE / "local" / "adapter.npz"
-GENERAL_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-GENERAL_REVISION = "31b70e2e869a7173562077fd711b654946d38674"
+CAPABLE_MODELS = """Use one of these:
+  --model gpt-6-luna                                   (hosted; set OPENAI_API_KEY)
+  --model NAME --base-url http://localhost:11434/v1    (a server of your own, such as Ollama)
+  --model local:FILE.gguf                              (a GGUF file, run on this machine)"""
 SAMPLES, SAMPLE_BYTES = 16, 1 << 20
 
 
@@ -48,7 +50,6 @@ class LocalModel:
 
 
 TUNED = LocalModel(BASE_REPO, BASE_REVISION, is_tuned=True)
-GENERAL = LocalModel(GENERAL_REPO, GENERAL_REVISION)
 
 
 def is_local(name: str) -> bool:
@@ -62,21 +63,22 @@ def with_absolute_path(name: str) -> str:
     return f"local:{os.path.abspath(path)}" if names_a_file else name
 
 
-def local_model(name: str, is_built_in_job: bool) -> LocalModel:
+def is_tuned(name: str) -> bool:
+    """Such a model knows only the built-in fields and prompt."""
+    return name in ("local", "local:") or (is_local(name) and name.endswith(".npz"))
+
+
+def local_model(name: str) -> LocalModel:
     target = name.removeprefix("local").removeprefix(":")
     if not target:
-        return TUNED if is_built_in_job else GENERAL
-    if target in ("general", GENERAL_REPO):
-        return GENERAL
+        return TUNED
+    if target == "general":
+        raise ExtractorError(f"No embedded model answers any question well. {CAPABLE_MODELS}")
     if os.path.isfile(target):
-        if not target.endswith(".npz"):
-            return LocalModel(file=target)
-        if not is_built_in_job:
-            raise ExtractorError("An adapter knows only the built-in schema and prompt.")
-        return LocalModel(BASE_REPO, BASE_REVISION, adapter=target, is_tuned=True)
+        if is_tuned(name):
+            return LocalModel(BASE_REPO, BASE_REVISION, adapter=target, is_tuned=True)
+        return LocalModel(file=target)
     match = re.fullmatch(r"(\w[\w.-]*/[\w.-]+)(?<!\.gguf)(?<!\.npz)(?:/(.+\.gguf))?", target)
     if not match:
-        raise ExtractorError(
-            f"No such file: {target}. Use local:FILE.gguf, local:OWNER/REPO or local:general."
-        )
+        raise ExtractorError(f"No such file: {target}. Use local:FILE.gguf or local:OWNER/REPO.")
     return LocalModel(match[1], BASE_REVISION if match[1] == BASE_REPO else None, match[2])

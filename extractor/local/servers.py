@@ -36,7 +36,7 @@ class Layout:
 
 def fitted_layout(model: LocalModel, papers: int, cores: int, free_bytes: int) -> Layout:
     cores = min(cores, MOST_THREADS)
-    if not model.is_tuned:  # one slot of the general model takes 800 MB
+    if not model.is_tuned:  # one slot of a larger model takes about a gigabyte
         return Layout(servers=1, threads=cores, slots=1, context=4096)
     fit_in_memory = free_bytes // 2 // TUNED_SERVER_BYTES  # the other half is for other programs
     servers = max(1, min(cores, papers, fit_in_memory))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from extractor.errors import ExtractorError
@@ -13,8 +13,9 @@ from extractor.llm.ledger import Ledger, Submission
 from extractor.llm.money import Spend, dollars, estimate
 from extractor.llm.prices import FREE
 from extractor.options import Listener, Options
-from extractor.pipeline.choices import api_key
+from extractor.pipeline.keys import api_key
 from extractor.schema.from_yaml import schema_from_definition
+from extractor.schema.tree import Schema
 from extractor.workspace.folder import Contents, Workspace
 
 if TYPE_CHECKING:
@@ -36,8 +37,13 @@ class Asking:
     answered: set[str] = field(default_factory=set)
     failed: set[str] = field(default_factory=set)
 
+    def allowed(self, work: Work) -> Work:
+        """The jobs for an embedded model, and for the servers that this user has allowed."""
+        may_send_to = self.contents.consent.may_send_to
+        return [(j, q) for j, q in work if not j.endpoint.url or may_send_to(j.endpoint.url)]
+
     def ask(self, work: Work) -> None:
-        work = [(job, questions) for job, questions in work if questions]
+        work = self.allowed([(job, questions) for job, questions in work if questions])
         self._confirm(work)
         for job, _ in work:
             job.endpoint.require_key()
@@ -49,16 +55,17 @@ class Asking:
                 else:
                     engine_named(self.options.engine)(job, questions, deliver, self.listener)
 
-    def collect_batches(self, job: Job, wait: bool) -> None:
-        ledger = self.contents.ledger
-        if not ledger.submissions:
+    def collect_batches(self, wait: bool) -> None:
+        ledger, consent = self.contents.ledger, self.contents.consent
+        batches = [batch for batch in ledger.submissions if consent.may_send_to(batch.base_url)]
+        if not batches:
             return
         if wait:
             self.listener.say("Waiting for the batches. Ctrl-C is safe: a later run collects them.")
         with self._delivering(len(ledger.awaited())) as deliver:
-            for entry in list(ledger.submissions):
+            for entry in batches:
                 try:
-                    submitted = self._as_submitted(job, entry, wait)
+                    submitted = self._as_submitted(entry, wait)
                     self._batches().collect(submitted, entry, deliver, wait)
                 except ExtractorError as error:  # which must not hold up the other papers
                     self.listener.warn(
@@ -75,20 +82,22 @@ class Asking:
 
         return BatchEngine(self.contents.ledger, save, self.listener)
 
-    def _as_submitted(self, job: Job, entry: Submission, wait: bool) -> Job:
+    def _as_submitted(self, entry: Submission, wait: bool) -> Job:
         """A batch is read under the settings that it was sent with, whatever they are now."""
-        if entry.schema != job.schema.definition():
-            job = replace(job, schema=schema_from_definition(entry.schema))
-        patience = self.options.patience
+        contents, patience = self.contents, self.options.patience
+        main_url = contents.settings.servers(contents.ledger)[0]
         endpoint = Endpoint(
             model=entry.model,
             url=entry.base_url,
-            key=api_key(entry.base_url),
+            key=api_key(entry.base_url, contents.consent, main_url),
             given_price=entry.given_price,
             patience=patience if wait else min(patience, PATIENCE_FOR_A_GLANCE),
         )
         endpoint.require_key()
-        return replace(job, endpoint=endpoint)
+        schema, own = schema_from_definition(entry.schema), self.options.schema
+        if isinstance(own, type) and Schema(own).definition() == entry.schema:
+            schema = Schema(own)  # with its validators
+        return Job(endpoint, "", schema)
 
     def _confirm(self, work: Work) -> None:
         if all(job.endpoint.price() is FREE for job, _ in work):

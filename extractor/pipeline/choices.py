@@ -13,20 +13,10 @@ from extractor.local.models import is_local, with_absolute_path
 from extractor.options import Options
 from extractor.schema.from_yaml import find_schema_file, load_schema
 from extractor.schema.tree import PAPER, Schema
+from extractor.workspace.consent import Consent
 from extractor.workspace.settings import AddedColumn, Settings
 
 DEFAULT_HOSTED_MODEL = "gpt-6-luna"
-
-
-def api_key(base_url: str) -> str:
-    """OPENAI_API_KEY goes only to a server that it was meant for."""
-    meant_for = (OPENAI_URL, os.environ.get("OPENAI_BASE_URL", ""))
-    is_meant = urlsplit(base_url)[:2] in [urlsplit(url)[:2] for url in meant_for]
-    openai_key = os.environ.get("OPENAI_API_KEY", "") if is_meant else ""
-    key = (os.environ.get("EXTRACTOR_API_KEY") or openai_key).strip()
-    if not (key.isascii() and key.isprintable()):
-        raise ExtractorError("The API key holds a character that no key has. Copy it again.")
-    return key
 
 
 def check_options(options: Options) -> None:
@@ -35,6 +25,10 @@ def check_options(options: Options) -> None:
         is_allowed_zero = value == 0 and name in ("limit", "max_cost", "patience")
         if not (value is None or value > 0 or is_allowed_zero):
             raise ExtractorError(f"--{name.replace('_', '-')} must be a positive number.")
+    if options.key_variable not in (None, "default", *os.environ):
+        raise ExtractorError(
+            "--key-variable takes the name of an environment variable that is set."
+        )
     if options.mode not in (None, "auto", *MODES):
         raise ExtractorError(f"--mode is one of: auto, {', '.join(MODES)}.")
     if options.engine not in ENGINES:
@@ -72,11 +66,15 @@ def chosen_model(
             "The base URL is stored, so it may hold no password or query. "
             "Put the key in EXTRACTOR_API_KEY."
         )
-    return model, url.rstrip("/").removesuffix("/chat/completions")
+    return model, as_a_base_url(url)
+
+
+def as_a_base_url(url: str) -> str:
+    return url.rstrip("/").removesuffix("/chat/completions")
 
 
 def chosen_schema(
-    options: Options, remembered: Settings
+    options: Options, remembered: Settings, consent: Consent
 ) -> tuple[Schema, list[AddedColumn], str | None]:
     """The main fields, all added columns, and the file."""
     by_command = [column for column in remembered.columns if not column.is_from_the_file]
@@ -85,8 +83,9 @@ def chosen_schema(
         return PAPER if schema.fields == PAPER.fields else schema, by_command, None
     if options.schema == "paper":
         return PAPER, by_command, None
-    if options.schema or (remembered.schema_file and Path(remembered.schema_file).is_file()):
+    if options.schema or _is_read_again(remembered.schema_file, consent):
         path = find_schema_file(options.schema or remembered.schema_file or "")
+        consent.allow_paths(str(path) if options.schema else None)
         main, added = load_schema(path)
         from_the_file = [
             AddedColumn(name=node.name, definition=node.definition(), is_from_the_file=True)
@@ -96,14 +95,22 @@ def chosen_schema(
     return remembered.main_schema(), remembered.columns, remembered.schema_file
 
 
-def chosen_prompt(options: Options, remembered: Settings) -> tuple[str | None, str | None]:
+def chosen_prompt(
+    options: Options, remembered: Settings, consent: Consent
+) -> tuple[str | None, str | None]:
     if options.prompt == "default":
         return None, None
-    if options.prompt or (remembered.prompt_file and Path(remembered.prompt_file).is_file()):
+    if options.prompt or _is_read_again(remembered.prompt_file, consent):
         path = Path(options.prompt or remembered.prompt_file or "").resolve()
+        consent.allow_paths(str(path) if options.prompt else None)
         if not (text := read_text(path).strip()):
             raise ExtractorError(
                 f"{path} is empty. Write the prompt in it, or use --prompt default."
             )
         return text, str(path)
     return remembered.prompt, remembered.prompt_file
+
+
+def _is_read_again(file: str | None, consent: Consent) -> bool:
+    """Otherwise the copy in the settings serves."""
+    return bool(file and os.path.isfile(file) and consent.may_use(file))

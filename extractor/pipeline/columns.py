@@ -53,16 +53,21 @@ def add_column(
         contents = workspace.load()
         earlier = _column_called(header, contents.settings)
         column = replace(earlier, definition=wording.over(earlier.definition), is_removed=False)
+        # Bringing a trial back does not fill it in.
+        is_a_trial = options.limit is not None or (earlier.is_removed and earlier.is_a_trial)
+        column = replace(column, is_a_trial=is_a_trial)
         if not column.definition.get("description"):
             raise ExtractorError(f'Say what goes in it: extractor add-column "{header}" "..."')
-        plan = configure_column(column, options, contents.settings)
+        plan = configure_column(column, options, contents)
         announce(plan, listener)
         # The same papers each time, so that two wordings can be compared.
         entries = [entry for entry in contents.library.shown() if entry.paper.abstract]
-        due = partial(due_work, contents, plan, entries[: options.limit], ASKED_BY_RUN)
+        tried = entries[: options.limit or 0] if is_a_trial else entries
+        due = partial(due_work, contents, plan, tried, ASKED_BY_RUN)
         if not options.dry_run:
             workspace.save(contents)
-        return carry_out(plan, due, Asking(workspace, contents, options, listener))
+        result = carry_out(plan, due, Asking(workspace, contents, options, listener))
+    return replace(result, untried=len(entries) - len(tried))
 
 
 def remove_column(workspace: Workspace, header: str, listener: Listener) -> None:

@@ -1,28 +1,31 @@
 """From what the user chose to the jobs of a run."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from extractor.errors import ExtractorError
 from extractor.files.shipped import shipped_prompt
 from extractor.llm.budget import Budget
-from extractor.llm.endpoint import OPENAI_URL, Embedded, Endpoint
+from extractor.llm.endpoint import Embedded, Endpoint
 from extractor.llm.job import Job
 from extractor.llm.prices import Price
-from extractor.local.form import QuestionForm
-from extractor.local.models import local_model
+from extractor.local.models import CAPABLE_MODELS, is_tuned, local_model
 from extractor.options import Options
 from extractor.pipeline.choices import (
     DEFAULT_HOSTED_MODEL,
-    api_key,
+    as_a_base_url,
     check_options,
     chosen_prompt,
     chosen_schema,
 )
-from extractor.pipeline.server_choice import DEFAULT, Server, chosen_server, names_a_server
-from extractor.schema.added import schema_for, with_added
+from extractor.pipeline.keys import api_key
+from extractor.pipeline.model_choice import DEFAULT, ModelChoice, chosen, names_a_model
+from extractor.schema.added import schema_for
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import PAPER, Schema
+from extractor.workspace.folder import Contents
+from extractor.workspace.migrate import with_former_jobs
 from extractor.workspace.settings import AddedColumn, Settings
 
 
@@ -30,122 +33,152 @@ from extractor.workspace.settings import AddedColumn, Settings
 class Plan:
     jobs: list[Job]
     settings: Settings  # to remember for them
-    # Format 1 asked for a file's added fields in one job with the others. Such answers still serve.
-    wholes: list[Job] = field(default_factory=list)
 
 
-def configure(options: Options, remembered: Settings, submitted: Sequence[Schema] = ()) -> Plan:
-    """The main job, then one for each added column. `submitted` is what batches are out for."""
+def configure(options: Options, contents: Contents) -> Plan:
+    """The main job, then one for each added column."""
     check_options(options)
-    budget = _budget(options)
-    server = chosen_server(options, Server.of(remembered))
-    schema, columns, schema_file = chosen_schema(options, remembered)
-    own_prompt, prompt_file = chosen_prompt(options, remembered)
-
-    main = _job(server, schema, own_prompt, options, budget)
+    remembered, consent = contents.settings, contents.consent
+    choice = chosen(options, ModelChoice.of(remembered))
+    schema, columns, schema_file = chosen_schema(options, remembered, consent)
+    own_prompt, prompt_file = chosen_prompt(options, remembered, consent)
     settings = replace(
         remembered,
-        **server._asdict(),
+        **choice._asdict(),
         schema=None if schema is PAPER else schema.definition(),
         schema_file=schema_file,
         prompt=own_prompt,
         prompt_file=prompt_file,
-        digest=main.digest,
         columns=columns,
     )
-    jobs = [main]
+    maker = _JobMaker(options, contents, settings)
+    maker.note_consent(choice.base_url, remembered.base_url)
+
+    jobs = []
+    if settings.can_ask():
+        jobs.append(maker.job(choice, schema, own_prompt))
+        settings = replace(settings, digest=jobs[0].digest)
+    elif _question_in(settings) != _question_in(remembered):
+        raise _no_model_for("your own schema or prompt")
     for column in settings.columns_in_use():
-        jobs.append(_column_job(column, settings, options, budget))
-        settings = settings.with_column(replace(column, digest=jobs[-1].digest))
-
-    wholes = []
-    from_the_file = {c.name: c.definition for c in columns if c.is_from_the_file}
-    if from_the_file and server.base_url:  # an embedded model's answers are free
-        schemas = [*submitted, with_added(schema, from_the_file)]
-        if remembered.schema and remembered.prompt == own_prompt:
-            schemas.insert(0, remembered.main_schema())
-        wholes = [_job(server, whole, own_prompt, options, budget) for whole in schemas]
-    return _checked(Plan(jobs, _succeeding(remembered, settings), wholes), options)
+        if not settings.can_ask(column):
+            settings = settings.with_column(_as_answered_before(column, remembered))
+        elif not column.is_a_trial:
+            jobs.append(maker.column_job(column))
+            settings = settings.with_column(replace(column, digest=jobs[-1].digest))
+    return maker.plan(jobs, with_former_jobs(settings, jobs, contents))
 
 
-def configure_column(column: AddedColumn, options: Options, remembered: Settings) -> Plan:
+def configure_column(column: AddedColumn, options: Options, contents: Contents) -> Plan:
     """For that column alone. A model in `options` becomes its own."""
     check_options(options)
+    remembered = contents.settings
+    earlier = ModelChoice.of(column if column.model else remembered)
+    earlier = earlier._replace(base_url=earlier.base_url or remembered.base_url)
     if options.model == DEFAULT:
-        column = replace(column, **Server()._asdict())
-    elif names_a_server(options):
-        earlier = Server.of(column if column.model else remembered)
-        earlier = earlier._replace(base_url=earlier.base_url or remembered.base_url)
-        column = replace(column, **chosen_server(options, earlier)._asdict())
-    job = _column_job(column, remembered, options, _budget(options))
-    settings = remembered.with_column(replace(column, digest=job.digest))
-    return _checked(Plan([job], _succeeding(remembered, settings)), options)
+        column = replace(column, **ModelChoice()._asdict())
+    elif names_a_model(options):
+        column = replace(column, **chosen(options, earlier)._asdict())
+    settings = remembered.with_column(column)
+    maker = _JobMaker(options, contents, settings)
+    if not settings.can_ask(column):
+        is_brought_back = replace(column, is_removed=True) in remembered.columns
+        if is_brought_back:
+            return maker.plan([], settings)
+        raise _no_model_for("an added column")
+    if column.model:
+        maker.note_consent(column.base_url, earlier.base_url)
+    else:
+        maker.note_consent(remembered.base_url, remembered.base_url)
+    job = maker.column_job(column)
+    return maker.plan([job], settings.with_column(replace(column, digest=job.digest)))
 
 
-def _budget(options: Options) -> Budget | None:
-    return None if options.max_cost is None else Budget(options.max_cost)
+def _question_in(settings: Settings) -> object:
+    return settings.model, settings.schema, settings.prompt
 
 
-def _succeeding(earlier: Settings, settings: Settings) -> Settings:
-    current = {settings.digest, *(column.digest for column in settings.columns)}
-    return replace(settings, earlier_digests=sorted(earlier.digests() - current))
+def _as_answered_before(column: AddedColumn, remembered: Settings) -> AddedColumn:
+    """A column that another model filled keeps those answers. A new one could never be filled."""
+    for earlier in remembered.columns:
+        if (earlier.name, earlier.definition) == (column.name, column.definition):
+            return replace(column, digest=earlier.digest)
+    raise _no_model_for(f"the added field {column.name}")
 
 
-def _checked(plan: Plan, options: Options) -> Plan:
-    if options.batch and not any(job.endpoint.may_take_batches for job in plan.jobs):
-        raise ExtractorError(
-            f"--batch needs a hosted model, such as --model {DEFAULT_HOSTED_MODEL}."
-        )
-    return plan
-
-
-def _column_job(
-    column: AddedColumn, settings: Settings, options: Options, budget: Budget | None
-) -> Job:
-    server = Server.of(column if column.model else settings)
-    knows_only_the_built_in_fields = not server.base_url and str(server.model).endswith(".npz")
-    if knows_only_the_built_in_fields and not column.model:
-        server = Server("local")
-    own_prompt = settings.prompt if column.is_from_the_file else None
-    job = _job(server, schema_for(column.name, column.definition), own_prompt, options, budget)
-    endpoint, is_described = job.endpoint, job.schema.fields[0].description and not own_prompt
-    if (
-        isinstance(endpoint, Embedded)
-        and is_described
-        and QuestionForm.suits(endpoint.weights, job.schema)
-    ):
-        endpoint = replace(endpoint, asks_in_plain_words=True)
-        return replace(job, endpoint=endpoint, prompt=QuestionForm.question(job.schema))
-    return job
-
-
-def _job(
-    server: Server, schema: Schema, own_prompt: str | None, options: Options, budget: Budget | None
-) -> Job:
-    prompt, model = system_prompt(schema, own_prompt), server.model or "local"
-    if server.base_url:
-        return Job(_hosted(model, server, options), prompt, schema, budget)
-    weights = local_model(model, is_built_in_job=schema is PAPER and not own_prompt)
-    endpoint = Embedded(model=model, weights=weights, slots=options.concurrency, rpm=options.rpm)
-    return Job(endpoint, shipped_prompt("tuned") if weights.is_tuned else prompt, schema)
-
-
-def _hosted(model: str, server: Server, options: Options) -> Endpoint:
-    url = server.base_url or OPENAI_URL
-    endpoint = Endpoint(
-        model=model,
-        url=url,
-        key=api_key(url),
-        slots=options.concurrency,
-        mode=server.mode,
-        rpm=options.rpm,
-        patience=options.patience,
-        params=server.params or {},
-        given_price=Price.for_a_million(*server.price) if server.price else None,
+def _no_model_for(what: str) -> ExtractorError:
+    return ExtractorError(
+        f"The embedded model knows only the built-in fields, so it cannot answer for {what}. "
+        + CAPABLE_MODELS
     )
-    if options.max_cost is not None and not endpoint.price():
-        raise ExtractorError(
-            f"The price of {model} at {endpoint.host} is unknown, so --max-cost cannot hold. "
-            "Give it with --price IN,OUT (USD for a million tokens), or use --limit."
+
+
+@dataclass
+class _JobMaker:
+    options: Options
+    contents: Contents
+    settings: Settings
+
+    @cached_property
+    def budget(self) -> Budget | None:
+        return None if self.options.max_cost is None else Budget(self.options.max_cost)
+
+    @cached_property
+    def main_url(self) -> str:
+        return self.settings.servers(self.contents.ledger)[0]
+
+    def note_consent(self, url: str | None, stored_url: str | None) -> None:
+        """The user has named a server unless it comes from the stored settings alone."""
+        if not url:
+            return
+        consent, variable = self.contents.consent, self.options.key_variable
+        in_the_environment = as_a_base_url(os.environ.get("OPENAI_BASE_URL", ""))
+        is_named = bool(self.options.base_url) or url != stored_url or url == in_the_environment
+        if is_named or (variable and consent.server(url)):
+            is_main = is_named and url == self.main_url
+            consent.allow_server(url, is_main, "" if variable == DEFAULT else variable)
+
+    def plan(self, jobs: list[Job], settings: Settings) -> Plan:
+        if self.options.batch and not any(job.endpoint.may_take_batches for job in jobs):
+            raise ExtractorError(
+                f"--batch needs a hosted model, such as --model {DEFAULT_HOSTED_MODEL}."
+            )
+        current = {settings.digest, *(column.digest for column in settings.columns)}
+        earlier = self.contents.settings.digests() - current
+        return Plan(jobs, replace(settings, earlier_digests=sorted(earlier)))
+
+    def column_job(self, column: AddedColumn) -> Job:
+        choice = ModelChoice.of(column if column.model else self.settings)
+        own_prompt = self.settings.prompt if column.is_from_the_file else None
+        return self.job(choice, schema_for(column.name, column.definition), own_prompt)
+
+    def job(self, choice: ModelChoice, schema: Schema, own_prompt: str | None) -> Job:
+        prompt, model, options = system_prompt(schema, own_prompt), choice.model, self.options
+        assert model
+        if choice.base_url:
+            return Job(self._hosted(model, choice.base_url, choice), prompt, schema, self.budget)
+        weights = local_model(model)
+        endpoint = Embedded(
+            model=model, weights=weights, slots=options.concurrency, rpm=options.rpm
         )
-    return endpoint
+        return Job(endpoint, shipped_prompt("tuned") if is_tuned(model) else prompt, schema)
+
+    def _hosted(self, model: str, url: str, choice: ModelChoice) -> Endpoint:
+        options = self.options
+        endpoint = Endpoint(
+            model=model,
+            url=url,
+            key=api_key(url, self.contents.consent, self.main_url),
+            slots=options.concurrency,
+            mode=choice.mode,
+            rpm=options.rpm,
+            patience=options.patience,
+            params=choice.params or {},
+            given_price=Price.for_a_million(*choice.price) if choice.price else None,
+        )
+        if options.max_cost is not None and not endpoint.price():
+            raise ExtractorError(
+                f"The price of {model} at {endpoint.host} is unknown, so --max-cost cannot hold. "
+                "Give it with --price IN,OUT (USD for a million tokens), or use --limit."
+            )
+        return endpoint

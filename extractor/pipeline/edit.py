@@ -27,7 +27,8 @@ def _editing(workspace: Workspace, listener: Listener) -> Iterator[View]:
     """Nothing is stored unless the whole block succeeds."""
     workspace.require()
     with workspace.locked():
-        view = view_to_write(workspace, workspace.load())
+        workspace.save(contents := workspace.load())
+        view = view_to_write(workspace, contents)
         if view.obstacle:
             raise ExtractorError(f"{workspace.workbook} cannot be updated: {view.obstacle}.")
         yield view

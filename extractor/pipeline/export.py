@@ -12,7 +12,9 @@ from extractor.workspace.exports import export_to_file
 from extractor.workspace.folder import Workspace
 
 
-def export(workspace: Workspace, wanted: Export, save: bool, listener: Listener) -> None:
+def export(
+    workspace: Workspace, wanted: Export, save: bool, force: bool, listener: Listener
+) -> None:
     wanted.chosen_format()
     workspace.require()
     if wanted.file == STDOUT:
@@ -24,9 +26,9 @@ def export(workspace: Workspace, wanted: Export, save: bool, listener: Listener)
     name, wanted = wanted.file, replace(wanted, file=str(Path(wanted.file).resolve()))
     with workspace.locked_unless(not save):
         view = viewed(workspace, listener)
-        done = export_to_file(view, wanted, listener)
+        done = export_to_file(view, wanted, listener, force)
         with suppress(OSError):  # a workspace that is only readable can still be exported
-            workspace.save_written(view.written)
+            workspace.save_exported(view.contents.exported)
         listener.say(f"Wrote {name}; rows: {done.rows:,}.")
         _report(done, listener)
 
@@ -35,6 +37,7 @@ def export(workspace: Workspace, wanted: Export, save: bool, listener: Listener)
         if save:
             exports = list((saved | {wanted.file: wanted}).values())
             view.contents.settings = replace(settings, exports=exports)
+            view.contents.consent.allow_paths(wanted.file)
             workspace.save(view.contents)
             listener.say(f"Every run and refresh writes it again, until `extractor forget {name}`.")
         elif wanted.file in saved:

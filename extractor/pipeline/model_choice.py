@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -15,9 +16,10 @@ from extractor.workspace.settings import AddedColumn, Settings
 DEFAULT = "default"
 # With other values for these, a reply could not be read, or would cost more than was set aside.
 _OURS_ALONE = ("model", "messages", "stream", "n")
+_NAMES_A_SECRET = re.compile(r"api.?key|secret|password|authorization|access.token", re.IGNORECASE)
 
 
-class Server(NamedTuple):
+class ModelChoice(NamedTuple):
     model: str | None = None
     base_url: str | None = None  # None for an embedded model
     mode: str | None = None
@@ -25,25 +27,25 @@ class Server(NamedTuple):
     params: dict[str, Any] | None = None
 
     @classmethod
-    def of(cls, holder: Settings | AddedColumn) -> "Server":
+    def of(cls, holder: Settings | AddedColumn) -> "ModelChoice":
         return cls(*(getattr(holder, name) for name in cls._fields))
 
 
-def names_a_server(options: Options) -> bool:
-    return any(getattr(options, name) for name in Server._fields)
+def names_a_model(options: Options) -> bool:
+    return any(getattr(options, name) for name in ModelChoice._fields)
 
 
-def chosen_server(options: Options, remembered: Server) -> Server:
+def chosen(options: Options, remembered: ModelChoice) -> ModelChoice:
     """What was said of one model is forgotten with it."""
     model, base_url = chosen_model(options, remembered.model, remembered.base_url)
     if not base_url:
         if options.price or options.params:
             raise ExtractorError("--price and --param go with a server's model, not with local.")
-        return Server(model)
+        return ModelChoice(model)
     if (model, base_url) != (remembered.model, remembered.base_url):
-        remembered = Server()
+        remembered = ModelChoice()
     mode = options.mode or remembered.mode
-    return Server(
+    return ModelChoice(
         model,
         base_url,
         None if mode == "auto" else mode,
@@ -69,6 +71,10 @@ def _params(given: Mapping[str, Any] | Sequence[str]) -> dict[str, Any] | None:
     for name, value in given.items():
         if name in _OURS_ALONE:
             raise ExtractorError(f"--param cannot set '{name}'.")
+        if _NAMES_A_SECRET.search(name):
+            raise ExtractorError(
+                "--param is stored in the workspace. For a key, use --key-variable."
+            )
         if name in LIMIT_NAMES and not (type(value) is int and value > 0):
             raise ExtractorError(f"--param {name} takes a whole number above zero.")
     return dict(given) or None

@@ -1,5 +1,6 @@
 """Reading inputs into the library."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -12,6 +13,7 @@ from extractor.options import Listener
 from extractor.paper import Paper
 from extractor.sources.common import DOI, ROWS, STDIN, Input, Notice
 from extractor.sources.inputs import Part, parts_of, shown
+from extractor.workspace.consent import Consent
 from extractor.workspace.folder import Workspace
 from extractor.workspace.library import Library, is_within
 from extractor.workspace.settings import Settings
@@ -52,6 +54,7 @@ class CutShort(KeyboardInterrupt):
 @dataclass
 class Reading:
     library: Library
+    consent: Consent
     passed_over: list[str]  # where a folder holds them: forgotten files, and our own exports
     listener: Listener
     stamps: dict[str, Stamped]  # by source
@@ -75,11 +78,14 @@ class Reading:
 
     def read_again(self, inputs: list[Input]) -> None:
         """A remembered input that has gone must not stop the others."""
-        for given in inputs:
+        for given in filter(lambda given: self._may_read(given.source), inputs):
             try:
                 self._read_input(given, only_changes=True)
             except ExtractorError as error:
                 self._report(str(error))
+
+    def _may_read(self, source: str) -> bool:
+        return not os.path.exists(source) or self.consent.may_use(source)
 
     def look_up(self, is_allowed: bool | None, is_a_dry_run: bool) -> None:
         """A DOI that is named as an input can mean nothing else, so it needs no flag."""
@@ -89,8 +95,10 @@ class Reading:
         from extractor.pipeline.lookup import Lookup, due_for_lookup
 
         due = due_for_lookup(lacking)
-        chosen = [e for e in due if is_allowed or any(name.startswith(DOI) for name in e.seen)]
-        if len(chosen) < len(due):
+        named = [entry for entry in due if any(name.startswith(DOI) for name in entry.seen)]
+        has_others = len(named) < len(due)
+        chosen = due if has_others and is_allowed and self.consent.may_look_up() else named
+        if has_others and not is_allowed:
             self.listener.say(
                 f"Papers with no abstract: {len(due) - len(chosen):,}. --lookup fetches them, by "
                 "sending their ids and titles to arXiv and OpenAlex."
@@ -107,7 +115,7 @@ class Reading:
     def _read_input(self, given: Input, only_changes: bool = False) -> None:
         for part in parts_of(given):
             is_passed_over = any(is_within(part.source, name) for name in self.passed_over)
-            if is_passed_over and part.source != given.source:
+            if part.source != given.source and (is_passed_over or not self._may_read(part.source)):
                 continue
             stamp, known = stamp_of(part.source, given), self.stamps.get(part.source)
             if only_changes and known and known.stamp == stamp:

@@ -7,20 +7,21 @@ from functools import partial
 from extractor.errors import ExtractorError, StoppedError
 from extractor.llm.job import Work
 from extractor.llm.money import Estimate, Spend, estimate
+from extractor.local.models import CAPABLE_MODELS
 from extractor.options import Listener, Options
 from extractor.pipeline.ask import Asking
 from extractor.pipeline.configure import Plan, configure
-from extractor.pipeline.due import due_work, shared_out
+from extractor.pipeline.due import due_work
 from extractor.pipeline.read import CutShort, Reading, Source, check_input, remembering
-from extractor.records.record import Record
-from extractor.schema.from_yaml import schema_from_definition
+from extractor.records.record import NOT_ASKED, Record
 from extractor.sources.common import Input
 from extractor.workspace.answers import ASKED_BY_REFRESH, ASKED_BY_RUN
 from extractor.workspace.folder import Contents, Workspace
 from extractor.workspace.library import Changes
 from extractor.workspace.near_misses import near_misses
-from extractor.workspace.publish import Published, publish
+from extractor.workspace.publish import Published, publish, refusals
 from extractor.workspace.settings import Settings
+from extractor.workspace.wishes import request
 
 
 @dataclass
@@ -35,12 +36,16 @@ class Result:
     failed: int = 0
     problems: list[str] = field(default_factory=list)
     near_misses: int = 0  # pairs that may be one paper, and of which one is new
+    untried: int = 0  # the papers that a trial of a column left out
 
     @property
     def is_complete(self) -> bool:
         """No paper or added column failed or is pending, and every input was read."""
-        unfinished = any(r["status"] in ("failed", "pending") or r["missing"] for r in self.records)
-        return not (unfinished or self.failed or self.problems)
+        unfinished = any(
+            record["status"] in ("failed", "pending") or {*record["missing"].values()} - {NOT_ASKED}
+            for record in self.records
+        )
+        return not (unfinished or self.failed or self.problems or self.untried)
 
 
 def run(
@@ -56,10 +61,12 @@ def run(
     with workspace.locked_unless(options.dry_run):
         contents = workspace.load()
         contents.settings = remembering(contents.settings, named)
+        contents.consent.allow_paths(*(given.source for given in named))
         if options.lookup is not None:
             contents.settings = replace(contents.settings, lookup=options.lookup)
-        submitted = [schema_from_definition(batch.schema) for batch in contents.ledger.submissions]
-        plan = configure(options, contents.settings, submitted)
+        if options.lookup:
+            contents.consent.allow_lookup()
+        plan = configure(options, contents)
         announce(plan, listener)
 
         if contents.settings.digest in ("", plan.settings.digest):
@@ -69,7 +76,10 @@ def run(
         contents.settings = remembering(contents.settings, reading.finished_queries)
         states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
         due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
+        if not workspace.may_follow_its_links(contents.consent):
+            raise ExtractorError(request(workspace, contents))
         if reading.was_needless and not options.dry_run:
+            contents.consent.save()
             workspace.save_settings(contents.settings)
         elif not options.dry_run:
             workspace.save(contents)
@@ -87,8 +97,10 @@ def _read(
     options: Options,
     listener: Listener,
 ) -> Reading:
-    passed_over = contents.settings.forgotten_files + workspace.written().unchanged_exports()
-    reading = Reading(contents.library, passed_over, listener, workspace.stamps())
+    settings = contents.settings
+    ours = [*contents.exported.unchanged(), *(export.file for export in settings.exports)]
+    passed_over = settings.forgotten_files + ours
+    reading = Reading(contents.library, contents.consent, passed_over, listener, workspace.stamps())
     try:
         if sources is None:
             reading.read_again(contents.settings.inputs)
@@ -103,13 +115,20 @@ def _read(
 
 
 def announce(plan: Plan, listener: Listener) -> None:
-    """The main job's model, and any other that a column has."""
-    headers = {c.digest: c.header or c.name for c in plan.settings.columns}
-    first = plan.jobs[0]
+    """The main job's model, any other that a column has, and what no model is asked for."""
+    settings = plan.settings
+    headers = {column.digest: column.header or column.name for column in settings.columns}
     for job in plan.jobs:
-        if job is first or job.endpoint != first.endpoint:
+        if job is plan.jobs[0] or job.endpoint != plan.jobs[0].endpoint:
             purpose = f" for {headers[job.digest]}" if job.digest in headers else ""
             listener.say(f"Model{purpose}: {job.endpoint.describe()}")
+    unasked = [] if settings.can_ask() else ["your own schema or prompt"]
+    unasked += [c.header or c.name for c in settings.columns_in_use() if not settings.can_ask(c)]
+    if unasked:
+        listener.say(
+            f"The embedded model cannot answer for {', '.join(unasked)}, so the earlier answers "
+            f"stay and new papers get none. {CAPABLE_MODELS}"
+        )
 
 
 def carry_out(plan: Plan, due: Callable[[], Work], asking: Asking) -> Result:
@@ -117,9 +136,12 @@ def carry_out(plan: Plan, due: Callable[[], Work], asking: Asking) -> Result:
     workspace, contents = asking.workspace, asking.contents
     options = asking.options
     if options.dry_run:
-        for share in shared_out(contents, plan):
-            contents.cache.index(share)
-        return Result([], contents.library.changes, estimate(due(), options.batch))
+        work = [part for part in due() if part[1]]
+        asking.allowed(work)
+        problems = refusals(workspace, contents, asking.listener)
+        return Result(
+            [], contents.library.changes, estimate(work, options.batch), problems=problems
+        )
 
     # New settings count only once they bear fruit. Otherwise a mistyped or interrupted
     # `--model` would put every answer out of date, and the next run would pay for them all.
@@ -148,12 +170,12 @@ def _only_about(papers: set[str], due: Callable[[], Work]) -> Work:
 def _ask_and_publish(plan: Plan, due: Callable[[], Work], asking: Asking) -> tuple[Work, Published]:
     workspace, contents, listener = asking.workspace, asking.contents, asking.listener
     try:
-        _collect(plan, asking, wait=False)
+        asking.collect_batches(wait=False)
         work = due()
         asking.ask(work)
         asking.on_progress()
         if asking.options.batch and asking.options.wait:
-            _collect(plan, asking, wait=True)
+            asking.collect_batches(wait=True)
     except (ExtractorError, StoppedError, KeyboardInterrupt):
         if contents.settings != plan.settings:
             model = contents.settings.model
@@ -161,14 +183,6 @@ def _ask_and_publish(plan: Plan, due: Callable[[], Work], asking: Asking) -> tup
         publish(workspace, contents, listener)
         raise
     return work, publish(workspace, contents, listener)
-
-
-def _collect(plan: Plan, asking: Asking, wait: bool) -> None:
-    asking.collect_batches(plan.jobs[0], wait)
-    if shares := shared_out(asking.contents, plan):
-        with asking.contents.cache.appending() as append:
-            for share in shares:
-                append(share)
 
 
 def _adopt(settings: Settings, workspace: Workspace, contents: Contents) -> None:

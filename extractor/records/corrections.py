@@ -15,7 +15,7 @@ PAPERS = "papers"
 # A key is a detail's name such as "year", or one of these and a name: "fields.task".
 FIELD, EXTRA = "fields.", "extra."
 BENCHMARKS = FIELD + "benchmarks"  # of a paper, or of one of its figures
-COMMENT, CHOICES = "comment.", "choices."  # these two go before a column's key
+COMMENT, CHOICES, HIDDEN = "comment.", "choices.", "hidden."  # these go before a column's key
 REMOVED, TYPE = "removed", "type"  # these are keys of a row in a list
 CONFIRMED = "confirmed"  # of such a row too; its value is the figure that was confirmed
 COMPLETE = "complete."  # before a list's name; its value is the doubt about it that was dismissed
@@ -71,7 +71,7 @@ class Correction:
 
     @property
     def is_a_value(self) -> bool:
-        return not self.key.startswith((COMMENT, CHOICES))
+        return not self.key.startswith((COMMENT, CHOICES, HIDDEN))
 
     @property
     def is_about_the_figure(self) -> bool:
@@ -189,6 +189,9 @@ class Corrections:
         """Whether a row that someone else deleted had been edited here before."""
         order = self._order
         return any(order[edit.id] < order[removal.id] for edit in self._unseen_by(removal))
+
+    def is_hidden(self, table: str, key: str) -> bool:
+        return any(c.value for c in self.at(Place("", HIDDEN + key, table)))
 
     def next_save(self) -> int:
         return 1 + max((correction.save for correction in self.log), default=0)

@@ -13,6 +13,7 @@ RECORD_FORMAT = 1  # keys are only ever added, so programs that read records nee
 DETAILS = ("title", "authors", "year", "venue", "doi", "url", "collection", "citation_key")
 ABSTRACT = "abstract"  # as a correction's key; the library takes it in, as it is extracted
 WAITING = "waiting for its batch"  # as `error`
+NOT_ASKED = "not asked"  # in `missing`: the column is a trial, or its model cannot answer
 
 Status = Literal["ok", "failed", "pending", "no_abstract"]
 STATUSES: tuple[Status, ...] = ("ok", "failed", "pending", "no_abstract")

@@ -49,7 +49,7 @@ def review(
         raise ExtractorError("--port takes a number up to 65535.")
     workspace.require()
     with workspace.locked():
-        contents = workspace.load()
+        workspace.save(contents := workspace.load())
         desk = Desk(workspace, contents, publish(workspace, contents, listener), only)
         if not desk.left:
             nothing = "No value is in doubt. `extractor review --all` goes through them all."

@@ -1,7 +1,7 @@
 """The one rule for where a paper stands with a job, and which answer it shows meanwhile."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from extractor.llm.job import Job, Outcome, Question, cache_key
@@ -40,6 +40,7 @@ class Answers:
     cache: Cache
     awaited: Collection[str] = ()  # the keys that are out in batches
     used_jobs: Collection[str] = ()  # digests; not those that `eval` only tried
+    former_jobs: Mapping[str, list[str]] = field(default_factory=dict)
 
     def standing(self, entry: Entry, job_digest: str, schema: Schema) -> Standing:
         paper = entry.paper
@@ -47,12 +48,15 @@ class Answers:
         question = Question(cache_key(job_digest, text), text, paper.id, paper.abstract)
         if not paper.abstract:
             return Standing(State.NO_ABSTRACT, question)
-        attempt = self.cache.latest(question.key)
-        if attempt and attempt.answer is not None:
-            return Standing(State.CURRENT, question, attempt, attempt)
+        former = [cache_key(job, text) for job in self.former_jobs.get(job_digest, ())]
+        keys = {question.key, *former}
+        for answer in reversed(self.cache.answers_about(text)):
+            if answer.key in keys:
+                return Standing(State.CURRENT, question, answer, answer)
 
+        attempt = self.cache.latest(question.key)
         earlier = self._earlier_answer([text, *reversed(entry.earlier)], schema)
-        if question.key in self.awaited:
+        if any(key in self.awaited for key in keys):
             state = State.AWAITED
         elif attempt and attempt.status == "failed":
             state = State.FAILED

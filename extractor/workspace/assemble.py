@@ -3,7 +3,7 @@
 from extractor.grounding import Grounded, ground
 from extractor.records.citations import citation_keys
 from extractor.records.doubts import doubts_about
-from extractor.records.record import RECORD_FORMAT, WAITING, Record, Status
+from extractor.records.record import NOT_ASKED, RECORD_FORMAT, WAITING, Record, Status
 from extractor.schema.added import schema_for
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import Schema
@@ -18,6 +18,7 @@ def extracted_records(contents: Contents, only: str | None = None) -> list[Recor
     schema = settings.main_schema()
     prompt = system_prompt(schema, settings.prompt)
     columns = [(c.digest, schema_for(c.name, c.definition)) for c in settings.columns_in_use()]
+    unasked = {c.name for c in settings.columns if c.is_a_trial or not settings.can_ask(c)}
     latest_round = max((entry.round for entry in entries), default=0)
     keys = citation_keys(entry.paper for entry in contents.library.entries.values())
     records = []
@@ -31,6 +32,8 @@ def extracted_records(contents: Contents, only: str | None = None) -> list[Recor
         record = _record(entry, standing, grounded, doubts, is_new, keys[entry.paper.id])
         for other, its_schema in added:
             _add_column(record, other, its_schema)
+        for name in unasked & record["missing"].keys():
+            record["missing"][name] = NOT_ASKED
         records.append(record)
     return records
 

@@ -15,11 +15,13 @@ from filelock import FileLock, Timeout
 from extractor.errors import ExtractorError
 from extractor.files.shipped import code_digest
 from extractor.files.stored import (
+    FORMAT,
     DamagedError,
     append_lines,
     file_digest,
     load,
     load_lines,
+    parse,
     replacing,
     typed,
     write_json,
@@ -28,11 +30,14 @@ from extractor.files.stored import (
 from extractor.llm.ledger import Ledger
 from extractor.records.corrections import Correction
 from extractor.tables.old_corrections import OldCorrection, migrated
+from extractor.workspace import migrate
 from extractor.workspace.answers import Answers
 from extractor.workspace.cache import Cache
+from extractor.workspace.consent import Consent
 from extractor.workspace.library import Library
 from extractor.workspace.settings import Settings, after_a_move
 from extractor.workspace.stamps import Stamped, Stamps
+from extractor.workspace.wishes import request
 
 
 @dataclass
@@ -43,9 +48,15 @@ class Written:
     workbook: str | None = None
     last_save: int | None = None  # of the corrections that the records have
     is_theirs: bool = False  # whether a person has ever saved the workbook
-    exports: dict[str, str | None] = field(default_factory=dict)  # by path
 
-    def unchanged_exports(self) -> list[str]:
+
+@dataclass
+class Exported:
+    """The files that `export` wrote, and so may replace."""
+
+    exports: dict[str, str | None] = field(default_factory=dict)  # each one's digest, by path
+
+    def unchanged(self) -> list[str]:
         return [path for path, digest in self.exports.items() if file_digest(Path(path)) == digest]
 
 
@@ -58,9 +69,12 @@ class Contents:
     cache: Cache
     ledger: Ledger
     corrections: list[Correction]
+    exported: Exported
+    consent: Consent
 
     def answers(self) -> Answers:
-        return Answers(self.cache, self.ledger.awaited(), self.settings.digests())
+        settings = self.settings
+        return Answers(self.cache, self.ledger.awaited(), settings.digests(), settings.former_jobs)
 
 
 class Workspace:
@@ -72,6 +86,7 @@ class Workspace:
         "aliases.txt",
         "batches.json",
         "changes.jsonl",
+        "exports.json",
     )
     OWN_FILES = REWRITTEN_FILES + KEPT_FILES
 
@@ -142,24 +157,60 @@ class Workspace:
     def settings(self) -> Settings:
         return load(self.path / "settings.json", Settings)
 
+    def may_follow_its_links(self, consent: Consent) -> bool:
+        """A copy of a project must not write into the original's shared folder."""
+        files = [self.path.resolve() / name for name in (*self.OWN_FILES, "backups")]
+        return all([consent.may_use(str(file)) for file in files])  # noqa: C419 - to note them all
+
     def load(self) -> Contents:
-        settings = self.settings()
+        path = self.path / "settings.json"
+        try:
+            line = parse(path.read_bytes(), path) if path.exists() else {"format": FORMAT}
+            is_old = line.get("format", 1) < FORMAT
+            settings = typed(migrate.settings_line(line) if is_old else line, Settings)
+        except ValueError:
+            raise DamagedError(str(path)) from None
         library = Library(self.path / "library.jsonl")
+        exported = load(self.path / "exports.json", Exported)
+        if is_old and not exported.exports:
+            with suppress(DamagedError):
+                exported = load(self.path / ".written.json", Exported)
+            exported.exports = {e.file: None for e in settings.exports} | exported.exports
         home = str(self.path.resolve().parent)
-        if settings.home not in (None, home):
+        was_moved = settings.home not in (None, home)
+        if was_moved:
             moved = after_a_move(settings.home or "", home)
             library.rename_sources(moved)
             settings = settings.with_paths(moved)
+            # Here, a file that differs may be one that was never ours.
+            exported.exports = {moved(file): mark for file, mark in exported.exports.items()}
+            exported.exports = {file: exported.exports[file] for file in exported.unchanged()}
         cache = Cache(self.path / "cache.jsonl")
         ledger = load(self.path / "batches.json", Ledger)
         corrections = self._load_corrections(settings)
-        return Contents(replace(settings, home=home), library, cache, ledger, corrections)
+        consent = Consent(self.path, settings.id)
+        if not self.exists():
+            consent.allow_paths(str(self.path.resolve()))
+        contents = Contents(
+            replace(settings, home=home), library, cache, ledger, corrections, exported, consent
+        )
+        if is_old:
+            migrate.adopt(self, contents, was_moved or not settings.home)
+        return contents
 
     def save(self, contents: Contents) -> None:
         """Answers and batches are not among these: they are saved as they come."""
+        if not self.may_follow_its_links(contents.consent):
+            raise ExtractorError(request(self, contents))
+        if self.has_tables:
+            contents.consent.save()
         contents.library.save()
         self.save_corrections(contents.corrections)  # old ones, before their schema can change
+        self.save_exported(contents.exported)
         self.save_settings(contents.settings)
+
+    def save_exported(self, exported: Exported) -> None:
+        write_json(self.path / "exports.json", asdict(exported))
 
     def save_settings(self, settings: Settings) -> None:
         write_json(self.path / "settings.json", asdict(settings))

@@ -23,6 +23,7 @@ from extractor.workspace.changed_cells import log_changes
 from extractor.workspace.exports import write_saved_exports
 from extractor.workspace.folder import Contents, Workspace
 from extractor.workspace.view import View
+from extractor.workspace.wishes import request
 
 if TYPE_CHECKING:
     from extractor.tables.workbook.intake import Intake
@@ -45,7 +46,9 @@ def publish(workspace: Workspace, contents: Contents, listener: Listener) -> Pub
     state = workspace.written().state
     if state and state == _state(workspace, contents):
         records = _records_as_written(workspace, contents)
-        return Published(records, [], Corrections(contents.corrections))
+        return Published(
+            records, refusals(workspace, contents, listener), Corrections(contents.corrections)
+        )
     with _garbage_collection_paused():
         return write_files(view_to_write(workspace, contents), listener)
 
@@ -97,7 +100,7 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
             _retire_large_files(view, listener)
         else:
             with replacing(workspace.report) as part:
-                part.write_bytes(report_html(tables).encode())
+                part.write_bytes(report_html(tables, view.corrections.is_hidden).encode())
             _write_workbook(view, listener)
     except (ExtractorError, PermissionError) as error:
         cause = "another program holds it; close it" if isinstance(error, OSError) else error
@@ -106,7 +109,8 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
             "and `extractor run` then updates it."
         )
     problems += write_saved_exports(view, listener)
-    state = None if problems else _state(workspace, view.contents)
+    is_done = not problems and not view.contents.consent.has_refused
+    state = None if not is_done else _state(workspace, view.contents)
     last_save = view.corrections.next_save() - 1
     workspace.save_written(replace(view.written, state=state, last_save=last_save))
     for split in tables.aliases.splits():
@@ -114,7 +118,15 @@ def write_files(view: View, listener: Listener, keep_corrections: bool = False) 
     for problem in problems:
         listener.warn(problem)
     _report_conflicts(view, listener)
+    problems += refusals(workspace, view.contents, listener)
     return Published(tables.records, problems, view.corrections, typed_abstracts)
+
+
+def refusals(workspace: Workspace, contents: Contents, listener: Listener) -> list[str]:
+    if not contents.consent.has_refused:
+        return []
+    listener.warn(message := request(workspace, contents))
+    return [message]
 
 
 def report_intake(intake: "Intake", listener: Listener) -> None:

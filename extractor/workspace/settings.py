@@ -1,12 +1,15 @@
 """settings.json: what a workspace remembers."""
 
 import os
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from extractor.llm.ledger import Ledger
+from extractor.local.models import is_tuned
 from extractor.schema.added import Definition, with_added
 from extractor.schema.from_yaml import schema_from_definition
 from extractor.schema.tree import PAPER, Schema
@@ -29,12 +32,14 @@ class AddedColumn:
     digest: str = ""
     is_from_the_file: bool = False  # the schema's, as against `add-column`
     is_removed: bool = False
+    is_a_trial: bool = False  # tried with --limit, so that no run asks for it
 
 
 @dataclass(frozen=True)
 class Settings:
     """A schema or prompt is kept whole, in case its file goes."""
 
+    id: str = field(default_factory=lambda: secrets.token_hex(12))
     model: str | None = None
     base_url: str | None = None
     mode: str | None = None
@@ -46,6 +51,8 @@ class Settings:
     prompt: str | None = None
     digest: str = ""  # of the job that these made, at the last run
     earlier_digests: list[str] = field(default_factory=list)  # of the jobs run here before
+    # By a job's digest: the jobs of earlier releases that asked the same, whose answers stand.
+    former_jobs: dict[str, list[str]] = field(default_factory=dict)
     home: str | None = None  # the folder that held the workspace then
     inputs: list[Input] = field(default_factory=list)
     lookup: bool | None = None  # None until the user has said
@@ -76,6 +83,21 @@ class Settings:
     def digests(self) -> set[str]:
         """Of all the jobs that were ever run here."""
         return {self.digest, *self.earlier_digests, *(c.digest for c in self.columns)} - {""}
+
+    def can_ask(self, column: AddedColumn | None = None) -> bool:
+        """Whether the model knows the main fields, or that column."""
+        is_built_in = not (column or self.schema or self.prompt)
+        return is_built_in or not is_tuned((column and column.model) or self.model or "local")
+
+    def servers(self, ledger: Ledger) -> list[str]:
+        """The main one first."""
+        urls = [self.base_url, *(column.base_url for column in self.columns)]
+        urls += [batch.base_url for batch in ledger.submissions]
+        return list(dict.fromkeys(filter(None, urls)))
+
+    def files_read(self) -> list[str]:
+        names = [*(given.source for given in self.inputs), self.schema_file, self.prompt_file]
+        return [name for name in names if name and os.path.isabs(name)]
 
     def with_column(self, column: AddedColumn) -> "Settings":
         """In the place of the one that it rewords, else at the end."""

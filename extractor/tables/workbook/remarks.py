@@ -8,7 +8,7 @@ from openpyxl.comments import Comment
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from extractor.records.corrections import CHOICES, COMMENT, Correction, Corrections, Place
+from extractor.records.corrections import CHOICES, COMMENT, HIDDEN, Correction, Corrections, Place
 from extractor.tables.table import Column, RowId, fit_for_cell
 from extractor.tables.workbook.cells import comparable
 from extractor.tables.workbook.intake import Intake
@@ -55,6 +55,9 @@ def read_remarks(intake: Intake, sheet: SavedSheet, strangers: set[str]) -> None
         intake.bring(remark.following(seen))
 
     for key, column in sheet.columns.items():
+        is_hidden = sheet.sheet.column_dimensions[get_column_letter(sheet.positions[key])].hidden
+        if is_hidden != carried.is_hidden(sheet.name, key):
+            intake.take(Place("", HIDDEN + key, sheet.name), column.header, None, is_hidden, None)
         place = Place("", CHOICES + key, sheet.name)
         rule = _rule_for(sheet.sheet, sheet.positions[key], sheet.header_row)
         formula = rule.formula1 if rule and rule.type == "list" else ""

@@ -105,6 +105,8 @@ class SheetUpdate:
             shown = self.sheet.cell(self.header_row, number).value
             if comparable(shown) != comparable(column.header):
                 self.writer.put(self.header_row, number, Column("header", ""), column.header)
+            size = self.sheet.column_dimensions[get_column_letter(number)]
+            size.hidden = corrections.is_hidden(self.table.name, key)
             write_drop_down(
                 self.sheet, number, self.header_row, column, self.table.name, corrections
             )

@@ -30,7 +30,7 @@ function paperRow(paper) {
   const badge = (text, kind) => cells[0].append(element("span", { className: `badge ${kind}` }, text));
   if (paper.isNew) badge("new", "new");
   if (cell(paper, "Edited")) badge(`edited: ${cell(paper, "Edited")}`, "edited");
-  if (cell(paper, "Status") !== "ok") badge(cell(paper, "Status"), paper.status);
+  if (!["ok", ""].includes(cell(paper, "Status"))) badge(cell(paper, "Status"), paper.status);
   if (["benchmark", "analysis"].includes(cell(paper, "Kind"))) badge(`${cell(paper, "Kind")} paper`, "");
   const row = element("tr", { className: "paper", tabIndex: 0, ariaExpanded: "false" }, ...cells);
   row.onclick = () => {
@@ -101,8 +101,9 @@ function drawChart() {
 
 function drawResults() {
   const { columns, rows, note } = data.results;
+  const doubtful = new Set(rows.filter((_, index) => data.results.doubtful[index]));
   const texts = rows.map((row) => row.join(" ").toLowerCase());
-  const resultRow = (row) => element("tr", { className: row.at(-2) ? "doubtful" : "" }, ...row.map((value) => element("td", {}, ...lines(value))));
+  const resultRow = (row) => element("tr", { className: doubtful.has(row) ? "doubtful" : "" }, ...row.map((value) => element("td", {}, ...lines(value))));
   const draw = (most) => {
     const words = $("#result-search").value.toLowerCase().split(/\s+/);
     const found = rows.filter((_, index) => words.every((word) => texts[index].includes(word)));

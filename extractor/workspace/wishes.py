@@ -1,0 +1,55 @@
+"""What a workspace's settings ask for: allowing it all, and asking the user to."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from extractor.options import DEFAULT_WORKSPACE
+from extractor.sources.inputs import shown
+
+if TYPE_CHECKING:
+    from extractor.workspace.folder import Contents, Workspace
+
+
+def allow_all(workspace: "Workspace", contents: "Contents") -> None:
+    settings, consent = contents.settings, contents.consent
+    consent.allow_paths(str(workspace.path.resolve()), *settings.files_read())
+    consent.allow_paths(*(export.file for export in settings.exports))
+    if settings.lookup:
+        consent.allow_lookup()
+    servers = settings.servers(contents.ledger)
+    for url in servers:
+        consent.allow_server(url, is_main=url == servers[0])
+
+
+def wishes(contents: "Contents") -> Iterator[str]:
+    """All that `allow_all` would add, in words."""
+    settings, consent = contents.settings, contents.consent
+    servers = settings.servers(contents.ledger)
+    for url in servers:
+        known = consent.server(url)
+        if not known or (url == servers[0] and not known.takes_the_usual_key):
+            with_the_key = ", with your API key," if url == servers[0] else ""
+            yield f"send abstracts{with_the_key} to {url}"
+    if settings.lookup and not consent.has_lookup:
+        yield "send the titles and ids of papers with no abstract to arXiv and OpenAlex"
+    uses = dict.fromkeys(settings.files_read(), "read")
+    uses |= {export.file: "write" for export in settings.exports}
+    yield from (f"{use} {shown(path)}" for path, use in uses.items() if not consent.has_path(path))
+    for link in dict.fromkeys(consent.refused_links):
+        yield f"follow the link {shown(link)} to {os.path.realpath(link)}"
+
+
+def request(workspace: "Workspace", contents: "Contents") -> str:
+    """For when something was refused. It lists all, so that allowing once is enough."""
+    is_default = workspace.path.resolve() == workspace.path.cwd() / DEFAULT_WORKSPACE
+    quoted = f'"{workspace.path}"' if os.name == "nt" else shlex.quote(str(workspace.path))
+    return "\n".join(
+        [
+            "This workspace comes from another place or person, and needs your permission to:",
+            *(f"  {wish}" for wish in wishes(contents)),
+            "None of that was done. To allow it, run: extractor allow"
+            + ("" if is_default else f" -w {quoted}"),
+        ]
+    )

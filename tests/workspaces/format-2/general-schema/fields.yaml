@@ -1,0 +1,2 @@
+fields:
+  rival: name
