@@ -10,8 +10,8 @@ from collections import defaultdict
 from pathlib import Path
 
 import extractor
-from extractor.workspace.library import Library
-from extractor.workspace.near_misses import near_misses
+from extractor.library.library import Library
+from extractor.library.near_misses import near_misses
 
 
 def pieces(rows: set[str], pairs: list[set[str]]) -> int:

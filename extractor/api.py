@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from extractor.errors import ExtractorError, StoppedError
+from extractor.files.stored import load
 from extractor.options import DEFAULT_WORKSPACE, Listener, Options
 from extractor.paper import Cell, Paper
 from extractor.pipeline import allow as allowing
@@ -18,10 +19,13 @@ from extractor.pipeline import edit, inspect
 from extractor.pipeline import export as exporting
 from extractor.pipeline import forget as forgetting
 from extractor.pipeline import run as pipeline
+from extractor.pipeline.changed_cells import ChangedCell, load_changes
 from extractor.pipeline.inspect import Shown, Status
+from extractor.pipeline.project import Project, viewing
 from extractor.pipeline.read import Source
 from extractor.pipeline.run import Result
-from extractor.records.record import DETAILS, Record
+from extractor.records.keys import DETAILS
+from extractor.records.record import Record
 from extractor.schema.added import Wording
 from extractor.sources.common import Notice
 from extractor.sources.inputs import parse_inputs, read_input
@@ -30,18 +34,17 @@ from extractor.tables.export import Export, why_empty
 from extractor.tables.select import Filter, OneOrMore, filtered
 from extractor.tables.shape import Shape, shaped
 from extractor.tables.table import Table
-from extractor.workspace.changed_cells import ChangedCell, load_changes
 from extractor.workspace.folder import Workspace
-from extractor.workspace.view import View
+from extractor.workspace.settings import Settings
 
 if TYPE_CHECKING:
     from extractor.evaluation.run import Evaluation
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
-Row = Mapping[str, Any] | Paper
+GivenPaper = Mapping[str, Any] | Paper
 # Or a DataFrame, which has no type here, as we do not import pandas.
-Abstracts = PathLike | Row | Iterable[PathLike | Row | None]
+Abstracts = PathLike | GivenPaper | Iterable[PathLike | GivenPaper | None]
 
 
 def extract(
@@ -170,7 +173,7 @@ def load_records(
     workspace: PathLike = DEFAULT_WORKSPACE, *, listener: Listener | None = None
 ) -> list[Record]:
     """Every paper in a workspace, with the edits in its workbook applied."""
-    return _viewed(workspace, listener).tables.records
+    return _viewed(workspace, listener).records()
 
 
 def table(
@@ -184,7 +187,7 @@ def table(
     listener: Listener | None = None,
 ) -> list[dict[str, Cell]]:
     """papers, results, benchmarks or matrix, as rows that `pandas.DataFrame` accepts."""
-    tables = _viewed(workspace, listener).tables
+    tables = _viewed(workspace, listener).tables()
     chosen = filtered(tables, only or Filter())
     rows = shaped(chosen, name, Shape(columns=columns, sort=sort, group_by=group_by)).dicts()
     if not rows:
@@ -255,7 +258,8 @@ def preview(
     records: list[Record], column: str | None = None, *, workspace: PathLike = DEFAULT_WORKSPACE
 ) -> Table:
     """A few columns of the records that a run returned, for a terminal."""
-    return inspect.preview(records, Workspace(workspace), column)
+    schema = load(Workspace(workspace).settings, Settings).loaded_schema()
+    return inspect.preview(records, schema, column)
 
 
 def forget(
@@ -390,8 +394,9 @@ def _stopping_as_ctrl_c_does() -> Iterator[None]:
         raise KeyboardInterrupt from None
 
 
-def _viewed(workspace: PathLike, listener: Listener | None) -> View:
-    return inspect.viewed(Workspace(workspace), listener or Listener())
+def _viewed(workspace: PathLike, listener: Listener | None) -> Project:
+    Workspace(workspace).require()
+    return viewing(Workspace(workspace), listener or Listener())
 
 
 def _listed(inputs: Paths) -> list[str]:

@@ -126,6 +126,12 @@ class PlainText:
         return start, end
 
 
+class Verbatim(str):
+    """What a person typed. None of it is markup, so it is shown as it is."""
+
+
 def plain(text: str) -> str:
     """For showing and comparing: no markup, single spaces."""
+    if isinstance(text, Verbatim):
+        return text
     return " ".join((PlainText(text).text if _MARKUP.search(text) else text).split())

@@ -9,8 +9,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from extractor import Listener
+from extractor.pipeline.project import viewing
 from extractor.workspace.folder import Workspace
-from extractor.workspace.view import View
 
 BOOK = Path("extracted/papers.xlsx")
 
@@ -92,10 +93,9 @@ def save_in_libreoffice(path=BOOK):
 
 def corrections():
     """The cells that people typed, by paper and header."""
-    stored = View.of(Workspace("extracted")).corrections
-    papers = {correction.paper for correction in stored.log}
-    in_force = [correction for paper in papers for correction in stored.in_force(paper)]
-    return {(c.paper, c.header): c.cell for c in in_force if c.is_a_value}
+    folded = viewing(Workspace("extracted"), Listener()).fold()
+    edits = [*folded.shown().values(), *(edit for edit, _ in folded.waiting)]
+    return {(edit.place.paper, edit.header): edit.cell for edit in edits}
 
 
 def parts(path=BOOK):

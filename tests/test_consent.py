@@ -229,7 +229,7 @@ def test_a_columns_server_gets_no_key_as_the_main_one_of_a_received_project(cli,
         cli.ok(*RIVAL, *other.flags)
         become("bo")
         shutil.copytree("../../ann/survey", ".", dirs_exist_ok=True)
-        cli.ok("run", papers(2))
+        assert "extractor allow" in cli("run", papers(2)).err
         assert "Bearer key-of-bo" not in other.keys
 
 
@@ -252,3 +252,41 @@ def test_export_replaces_a_file_that_it_never_wrote_only_when_told_to(cli, start
     assert backup.read_text(encoding="utf-8") == "@book{mine}"
     Path("extracted/.written.json").unlink()
     cli.ok("export", "refs.bib", "--where", "ID=p1")
+
+
+def test_an_export_outside_goes_on_after_a_co_author_had_the_project(cli, server, received, become):
+    cli.ok("allow")
+    cli.ok("refresh")
+    become("ann")
+    shutil.copytree("../../bo/survey", ".", dirs_exist_ok=True)
+    cli.ok("forget", "p0")
+    assert "Net0" not in Path("../paper/results.tex").read_text(encoding="utf-8")
+
+
+def test_a_copy_that_lacks_a_folder_does_not_write_into_the_originals(cli, server, become):
+    become("ann")
+    cli.ok("run", papers(2), *server.flags)
+    cli.ok("export", write("out/t.md", ""), "--save", "--force")
+    become("ann", "copy")
+    shutil.copytree("../survey", ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("out"))
+    cli.ok("allow")
+    cli.ok("forget", "p0")
+    assert "Net0" in Path("../survey/out/t.md").read_text(encoding="utf-8")
+
+
+def test_a_refused_run_keeps_the_earlier_model(cli, received):
+    cli("run", "papers.jsonl", "--model", "typo")
+    assert extractor.status().model != "typo"
+
+
+def test_a_key_variable_that_is_not_set_is_named(cli, server, monkeypatch):
+    monkeypatch.setenv("LAB_KEY", "the-labs-key")
+    cli.ok("run", papers(1), *server.flags, "--key-variable", "LAB_KEY")
+    monkeypatch.delenv("LAB_KEY")
+    assert "the variable LAB_KEY, which is not set" in cli("run", papers(2)).err
+
+
+def test_the_configuration_is_written_only_when_something_is_allowed(cli, started, monkeypatch):
+    monkeypatch.setattr("extractor.workspace.consent.write_json", lambda *_: pytest.fail("written"))
+    cli.ok("run", papers(5))
+    cli.ok("forget", "p0")

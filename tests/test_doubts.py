@@ -50,7 +50,7 @@ def test_token_probabilities_follow_their_row_past_one_that_is_dropped(cli, serv
     [line] = read_rows("extracted/cache.jsonl")
     assert line["confidence"] == {"method_name": 0.3, "reported_gains.1.direction": 0.3}
     doubts = records()["p0"]["doubts"]
-    assert "unsure" in doubts["method_name"]
+    assert "low confidence" in doubts["method_name"]
     assert "better or worse" in doubts["reported_gains.0"]
 
 
@@ -88,7 +88,7 @@ def test_doubts_show_everywhere_until_a_person_corrects_the_value(cli, server):
     assert "in doubt: 2" in cli.ok("run", write_rows("in.jsonl", rows), *server.flags).err
 
     table, results = Sheet(), Sheet("Results")
-    assert table["p0", "Doubts"].value.count(": the model was unsure") == 2
+    assert table["p0", "Doubts"].value.count(": low confidence") == 2
     cells = [table["p0", "Method"], results["p0", "Value"], table["p1", "Method"]]
     assert [cell.fill.fgColor.rgb == TINT for cell in cells] == [True, True, False]
     for name in ("papers", "results"):

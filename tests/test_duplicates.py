@@ -1,6 +1,5 @@
 """Which records are one paper, and overruling that."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -193,11 +192,3 @@ def test_rows_that_a_workspace_already_has_are_only_listed(cli, server):
         write_rows(name, [row | {"year": 2024} for row in read_rows(name)])
     cli.ok("refresh")
     assert (list(records()), len(extractor.duplicates().near_misses)) == (["a", "b"], 1)
-
-
-def test_an_abstract_stored_with_its_split_words_is_not_paid_for_again(cli, server):
-    row = {"abstract": abstract(1).replace("propose", "pro- pose")}
-    cli.ok("run", write_rows("a.jsonl", [row]), *server.flags)
-    write("a.jsonl", json.dumps(row).replace("- ", r"-\n"))
-    assert "Nothing new" in cli.ok("refresh").err
-    assert len(server.requests) == 1

@@ -1,6 +1,4 @@
-import re
 import signal
-from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
@@ -9,7 +7,8 @@ from playwright.sync_api import expect
 
 import extractor
 from tests.browser import ATTACK, needs_chromium, new_page
-from tests.helpers import papers, read_rows, records, spawn, write, write_rows
+from tests.helpers import papers, read_rows, records, write, write_rows
+from tests.reviews import confirm, reviewing
 from tests.scripted import abstract, answer_to, asked, completion, unsure
 from tests.sheets import BOOK, Sheet, copy_of_the_workbook, editing
 
@@ -18,40 +17,6 @@ SELECT = """(words) => {
   getSelection().removeAllRanges();
   getSelection().addRange(rangeAt(start, start + words.length));
 }"""
-
-
-class Review:
-    def __init__(self, process):
-        self.process = process
-        lines = iter(process.stderr.readline, "")
-        self.address = next(re.search(r"http\S+", line)[0] for line in lines if "http" in line)
-
-    def request(self, path, body=None, **options):
-        address = self.address.replace("/?", f"{path}?")
-        method = "GET" if body is None else "POST"
-        return httpx2.request(method, address, json=body, trust_env=False, **options)
-
-    def change(self, paper, *actions):
-        reply = self.request("/change", {"paper": paper, "actions": actions})
-        assert reply.status_code == 200, reply.text
-        return reply.json()
-
-    def finish(self):
-        self.request("/finish", {})
-        assert self.process.wait(60) == 0
-
-
-@contextmanager
-def reviewing(*flags):
-    with spawn("review", "--no-browser", *flags) as process:
-        try:
-            yield Review(process)
-        finally:
-            process.kill()
-
-
-def confirm(path):
-    return {"kind": "confirm", "path": path}
 
 
 @needs_chromium

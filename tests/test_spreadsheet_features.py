@@ -150,3 +150,16 @@ def test_a_hidden_column_stays_out_of_the_report(cli, started, title, is_merged)
         size.hidden = False
     cli.ok("refresh")
     assert "weak paper" in report()
+
+
+def test_a_co_author_cannot_bring_a_hidden_column_to_light(cli, started):
+    with editing() as sheet:
+        sheet["p0", "Private"] = "weak paper"
+        letter = sheet["p0", "Private"].column_letter
+        sheet.sheet.column_dimensions[letter].hidden = True
+    cli.ok("refresh")
+    with editing(path=copy_of_the_workbook("bo.xlsx")) as sheet:
+        sheet.sheet.column_dimensions[letter].hidden = False
+        sheet["p1", "Task"] = "Bo's"
+    cli.ok("merge", "bo.xlsx")
+    assert "weak paper" not in Path("extracted/report.html").read_text(encoding="utf-8")

@@ -168,7 +168,7 @@ def test_latex_compiles_whatever_the_text():
 
 
 def test_a_large_workspace_gets_only_the_csv(cli, server, monkeypatch):
-    monkeypatch.setattr("extractor.workspace.publish.MOST_PAPERS_IN_A_WORKBOOK", 2)
+    monkeypatch.setattr("extractor.pipeline.publish.MOST_PAPERS_IN_A_WORKBOOK", 2)
     cli.ok("run", papers(2), *server.flags)
     assert "only papers.csv" in cli("run", papers(3)).err
     assert [path.name for path in Path("extracted").glob("papers.*")] == ["papers.csv"]

@@ -8,7 +8,7 @@ from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 
 import extractor
-from extractor.tables.workbook.snapshot import write_snapshot
+from extractor.workbook.snapshot import write_snapshot
 from tests.helpers import HOSTILE, papers, records, write, write_rows
 from tests.scripted import MODEL, abstract, answer_to, asked, completion
 from tests.sheets import BOOK, Sheet, corrections, editing, needs_libreoffice, save_in_libreoffice
@@ -115,10 +115,18 @@ def test_what_cannot_be_carried_over_is_named_and_backed_up(cli, started):
         table.book["Matrix"]["B2"] = "changed"
     saved = BOOK.read_bytes()
     said = cli("run").err
-    for loss in ("Abstract of p0", "deleted rows come back (p1)", "no known ID", "Matrix sheet"):
+    for loss in (
+        "'rewritten' under Abstract",
+        "deleted rows come back (p1)",
+        "no known ID",
+        "Matrix sheet",
+    ):
         assert loss in said
     assert [path.read_bytes() for path in Path("extracted/backups").iterdir()] == [saved]
     assert (corrections(), Sheet()["stranger", "Title"].value) == ({}, "A row of mine")
+    assert Sheet()["p0", "Abstract"].comment.text == "Typed here: rewritten"
+    assert Sheet().book["Matrix (yours)"]["B2"].value == "changed"
+    assert Sheet().book["Matrix"]["B2"].value != "changed"
 
 
 @pytest.mark.parametrize("cause", ["open in a spreadsheet", "damaged", "another program"])
@@ -256,7 +264,7 @@ def test_a_workbook_that_is_saved_while_we_write_is_left_alone(cli, started, mon
         return write_snapshot(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr("extractor.tables.workbook.update.write_snapshot", saved_meanwhile)
+        patch.setattr("extractor.workbook.update.write_snapshot", saved_meanwhile)
         ran = cli("run", papers(5))
     assert ran.code == 1
     assert "saved again just now" in ran.err
@@ -269,6 +277,7 @@ def test_without_the_hidden_sheet_own_columns_are_read_and_other_edits_named(cli
         del table.book["_extractor"]
         table["p0", "Notes"], table["p1", "Method"] = "mine", "Unsure"
     ran = cli.ok("run")
-    assert "hidden record of what was written is gone" in ran.err
+    assert "its hidden sheet is gone" in ran.err
     assert "'Unsure' under Method" in ran.err
     assert corrections() == {("p0", "Notes"): "mine"}
+    assert Sheet()["p1", "Method"].comment.text == "Typed here: Unsure"

@@ -15,7 +15,7 @@ from extractor.cli.terminal import CONTROL_CHARACTERS, Terminal, console, printa
 from extractor.llm.money import Spend, dollars
 from extractor.options import Options
 from extractor.paper import Cell, Paper
-from extractor.records.record import STATUSES, WAITING, Record
+from extractor.records.record import STATUSES, WAITING, Record, spans_in
 from extractor.schema.added import field_name
 from extractor.sources.inputs import shown as shown_source
 from extractor.tables.conflicts import HOW_TO_SETTLE
@@ -23,11 +23,11 @@ from extractor.tables.wording import shortened
 
 if TYPE_CHECKING:
     from extractor.evaluation.run import Evaluation
+    from extractor.library.entry import Copy
+    from extractor.pipeline.changed_cells import ChangedCell
     from extractor.pipeline.duplicates import Duplicates
     from extractor.pipeline.inspect import Shown, Status
     from extractor.pipeline.run import Result
-    from extractor.workspace.changed_cells import ChangedCell
-    from extractor.workspace.entry import Copy
 
 PREVIEW_ROWS, PREVIEW_CHARACTERS = 10, 70
 FAILURES_SHOWN = SAVES_SHOWN = 5
@@ -66,7 +66,7 @@ def print_column(result: "Result", name: str, options: Options, home: Path) -> N
     tried = with_abstracts[: options.limit]
     _print_preview(tried, home, name, options.limit or PREVIEW_ROWS)
     _print_summary(result, options, home)
-    if options.limit is not None or result.untried:
+    if result.untried:
         Terminal().say(
             f'This is a trial. Reword it, or fill it in with `extractor add-column "{name}"`.'
         )
@@ -160,11 +160,11 @@ def print_status(status: "Status") -> None:
     lines.append(f"Spent: {_spend(status.spend)}")
     if status.torn_lines:
         lines.append(f"Torn lines passed over in cache.jsonl: {status.torn_lines}")
-    lines.append(f"Cells of yours: {status.edits:,}")
+    lines.append(f"Cells that people edited: {status.edits:,}")
     for save in status.saves[-SAVES_SHOWN:]:
         about = ", ".join(filter(None, [save.source, *save.authors, save.at[:10]]))
         lines.append(f"  Save {save.number} ({about}): {save.edits:,}")
-    lines += status.conflicts
+    lines += status.waiting + status.conflicts
     if status.conflicts:
         lines.append(f"To settle a conflict, {HOW_TO_SETTLE}.")
     print(printable("\n".join(lines + _standing(status.records, None))))
@@ -226,15 +226,15 @@ def print_paper(shown: "Shown") -> None:
     output.print(facts)
     abstract = Text(printable(record["abstract"]))
     lines = ["Evidence:"] if record["evidence"] else []
-    for path, (start, end) in record["evidence"].items():
+    for path, (start, end) in spans_in(record).items():
         abstract.stylize("bold underline", start, end)
         lines.append(f"  {path} [{start}:{end}] {record['abstract'][start:end]}")
     lines += [f"Dropped from {d['field']}: {d['value']} ({d['reason']})" for d in record["dropped"]]
-    for edit in shown.corrections:
+    for edit in shown.edits:
         about = ", ".join(
             filter(None, [edit.by, edit.at[:10], edit.replaced and f"was {edit.replaced}"])
         )
-        verb = "Confirmed" if edit.is_confirmation else "Edited"
+        verb = "Confirmed" if edit.kind == "confirmed" else "Edited"
         lines.append(f"{verb} {edit.header}: {edit.cell}" + (f" ({about})" if about else ""))
     lines += ["Sources:", *_numbered(shown.sources)]
     output.print("", abstract, "", printable("\n".join(lines)), sep="\n")

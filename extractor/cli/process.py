@@ -16,7 +16,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would get the ANSI code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    gc.set_threshold(50_000)  # most of what we make lives to the end; scanning it is wasted time
+    gc.set_threshold(1_000_000)  # most of what we make lives to the end; scanning it is wasted time
     atexit.register(gc.freeze)  # and so is taking it apart at the end
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

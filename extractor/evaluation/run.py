@@ -9,6 +9,7 @@ from extractor.evaluation.caught import Catches
 from extractor.evaluation.labels import read_labelled
 from extractor.evaluation.scoring import Scores
 from extractor.grounding import ground
+from extractor.library.entry import Entry
 from extractor.llm.money import Spend
 from extractor.local.models import is_tuned
 from extractor.options import Listener, Options
@@ -16,8 +17,8 @@ from extractor.paper import Paper
 from extractor.pipeline.ask import Asking
 from extractor.pipeline.configure import configure
 from extractor.records.doubts import doubts_about
+from extractor.workspace import migrate
 from extractor.workspace.answers import ASKED_BY_RUN, State
-from extractor.workspace.entry import Entry
 from extractor.workspace.folder import Workspace
 from extractor.workspace.wishes import request
 
@@ -37,7 +38,7 @@ def evaluate(path: Path, workspace: Workspace, options: Options, listener: Liste
     labelled = read_labelled(path)[: options.limit]
     entries = [Entry(Paper(row.id, abstract=row.abstract)) for row in labelled]
     with workspace.locked():
-        contents = workspace.load()
+        contents = migrate.folder(workspace)
         remembered = replace(contents, settings=replace(contents.settings, columns=[]))
         if is_tuned(options.model or contents.settings.model or "") and not options.prompt:
             options = replace(options, prompt="default")

@@ -78,14 +78,37 @@ def write_whole(file: FileIO, data: bytes) -> None:
 
 def append_lines(path: Path, values: Iterable[dict[str, Any]]) -> None:
     """All of them or none, and on the disk when this returns."""
-    with path.open("ab", buffering=0) as file:
-        size = file.tell()
+    with path.open("a+b", buffering=0) as file:
+        size = _without_a_torn_line(file)
         try:
             write_whole(file, b"".join(map(json_line, values)))
             os.fsync(file.fileno())
         except OSError:
             file.truncate(size)
             raise
+
+
+def _without_a_torn_line(file: FileIO) -> int:
+    """Cuts off what a kill left of a last line, and returns the size."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(0, size - 1))
+    if file.read(1) not in (b"", b"\n"):
+        file.seek(0)
+        last = file.readall().rpartition(b"\n")[2]
+        if is_torn(last):
+            return file.truncate(size - len(last))
+        size += file.write(b"\n")
+    return size
+
+
+def is_torn(line: bytes) -> bool:
+    if line.endswith(b"\n"):
+        return False
+    try:
+        json.loads(line)
+    except ValueError:
+        return True
+    return False
 
 
 def write_json(path: Path, value: dict[str, Any]) -> None:
@@ -137,9 +160,13 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
             yield from ((n, line) for n, line in enumerate(file, start=1) if line.strip())
 
 
-def load_lines(path: Path, make: Callable[[dict[str, Any]], T]) -> Iterator[T]:
+def load_lines(
+    path: Path, make: Callable[[dict[str, Any]], T], may_be_torn: bool = False
+) -> Iterator[T]:
     """`make` turns a line's object into its type, or raises ValueError."""
     for number, line in numbered_lines(path):
+        if may_be_torn and is_torn(line):
+            return
         try:
             yield make(parse(line, path))
         except ValueError:

@@ -29,7 +29,7 @@ _GENERIC_END = re.compile(r"(?<=\S)\s+(?:benchmarks?|data ?sets?|corpus|(?:bench
 @lru_cache(maxsize=100_000)
 def name_key(name: str) -> str:
     """Equal for spellings of one name. `+`, `*`, digits and other alphabets all count."""
-    key = _GENERIC_END.sub("", re.sub(r"^the\s+", "", plain(name).casefold()))
+    key = _GENERIC_END.sub("", re.sub(r"^the\s+", "", plain(str(name)).casefold()))
     key = re.sub(r"(?<=\d)\.0\b(?!\.)", "", key)
     return re.sub(r"[\s_\-–—:,'\"®™]|\.(?!\d)", "", key) or name
 

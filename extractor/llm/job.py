@@ -59,7 +59,7 @@ class Outcome:
     output_tokens: int = 0
     cost: float | None = 0.0  # in USD, for all attempts; None where no price is known
     batch: str | None = None
-    job: str | None = None  # the job's digest, which format 1 did not record
+    job: str | None = None  # the job's digest
     confidence: dict[str, float] | None = None  # the model's own, by a path in the answer
 
     @classmethod

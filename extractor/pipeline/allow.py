@@ -1,6 +1,7 @@
 """Allowing what the settings of a moved, copied or received workspace ask for."""
 
 from extractor.options import Listener
+from extractor.workspace import migrate
 from extractor.workspace.folder import Workspace
 from extractor.workspace.wishes import allow_all, wishes
 
@@ -8,7 +9,7 @@ from extractor.workspace.wishes import allow_all, wishes
 def allow(workspace: Workspace, listener: Listener) -> list[str]:
     workspace.require()
     with workspace.locked():
-        contents = workspace.load()
+        contents = migrate.folder(workspace)
         workspace.may_follow_its_links(contents.consent)
         allowed = list(wishes(contents))
         allow_all(workspace, contents)

@@ -1,5 +1,6 @@
 """Getting answers into the cache: confirming the cost, choosing the engine, and counting."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -39,11 +40,28 @@ class Asking:
 
     def allowed(self, work: Work) -> Work:
         """The jobs for an embedded model, and for the servers that this user has allowed."""
-        may_send_to = self.contents.consent.may_send_to
-        return [(j, q) for j, q in work if not j.endpoint.url or may_send_to(j.endpoint.url)]
+        due = [(job, questions) for job, questions in work if questions]
+        return [(job, questions) for job, questions in due if self._may_send_to(job.endpoint.url)]
 
-    def ask(self, work: Work) -> None:
-        work = self.allowed([(job, questions) for job, questions in work if questions])
+    def _may_send_to(self, url: str) -> bool:
+        if not url:
+            return True
+        consent = self.contents.consent
+        servers = self.contents.settings.servers(self.contents.ledger)
+        if not consent.may_send_to(url, is_main=url in servers[:1]):
+            return False
+        allowed = consent.server(url)
+        variable = allowed and allowed.key_variable
+        if variable and variable not in os.environ and not self.options.dry_run:
+            raise ExtractorError(
+                f"The key for {url} is in the variable {variable}, which is not set. "
+                "Set it, or name another with --key-variable."
+            )
+        return True
+
+    def ask(self, wanted: Work) -> bool:
+        """Says whether all of it was allowed."""
+        work = self.allowed(wanted)
         self._confirm(work)
         for job, _ in work:
             job.endpoint.require_key()
@@ -54,10 +72,11 @@ class Asking:
                     self._batches(self.on_progress).submit(job, questions, deliver)
                 else:
                     engine_named(self.options.engine)(job, questions, deliver, self.listener)
+        return len(work) == sum(bool(questions) for _, questions in wanted)
 
     def collect_batches(self, wait: bool) -> None:
-        ledger, consent = self.contents.ledger, self.contents.consent
-        batches = [batch for batch in ledger.submissions if consent.may_send_to(batch.base_url)]
+        ledger = self.contents.ledger
+        batches = [batch for batch in ledger.submissions if self._may_send_to(batch.base_url)]
         if not batches:
             return
         if wait:

@@ -6,9 +6,11 @@ from functools import partial
 
 from extractor.errors import ExtractorError
 from extractor.options import Listener, Options
-from extractor.pipeline.ask import Asking
 from extractor.pipeline.configure import configure_column
 from extractor.pipeline.due import due_work
+from extractor.pipeline.model_choice import names_a_model
+from extractor.pipeline.project import changing, opened
+from extractor.pipeline.publish import publish
 from extractor.pipeline.run import Result, announce, carry_out
 from extractor.schema.added import Wording, field_name
 from extractor.tables.aliases import Aliases
@@ -16,7 +18,6 @@ from extractor.tables.papers import PaperColumns
 from extractor.tables.table import column_named
 from extractor.workspace.answers import ASKED_BY_RUN
 from extractor.workspace.folder import Workspace
-from extractor.workspace.publish import publish
 from extractor.workspace.settings import AddedColumn, Settings
 
 
@@ -49,36 +50,38 @@ def add_column(
     workspace: Workspace, header: str, wording: Wording, options: Options, listener: Listener
 ) -> Result:
     workspace.require()
-    with workspace.locked_unless(options.dry_run):
-        contents = workspace.load()
+    with opened(workspace, listener, to_change=not options.dry_run) as project:
+        contents = project.contents
         earlier = _column_called(header, contents.settings)
         column = replace(earlier, definition=wording.over(earlier.definition), is_removed=False)
-        # Bringing a trial back does not fill it in.
-        is_a_trial = options.limit is not None or (earlier.is_removed and earlier.is_a_trial)
-        column = replace(column, is_a_trial=is_a_trial)
+        is_filled_in = column == earlier and not earlier.is_a_trial and not names_a_model(options)
+        is_tried = options.limit is not None and not is_filled_in
+        comes_back_as_a_trial = earlier.is_removed and earlier.is_a_trial
+        column = replace(column, is_a_trial=is_tried or comes_back_as_a_trial)
         if not column.definition.get("description"):
             raise ExtractorError(f'Say what goes in it: extractor add-column "{header}" "..."')
         plan = configure_column(column, options, contents)
         announce(plan, listener)
         # The same papers each time, so that two wordings can be compared.
         entries = [entry for entry in contents.library.shown() if entry.paper.abstract]
-        tried = entries[: options.limit or 0] if is_a_trial else entries
-        due = partial(due_work, contents, plan, tried, ASKED_BY_RUN)
+        tried = entries[: options.limit or 0] if column.is_a_trial else entries[: options.limit]
         if not options.dry_run:
             workspace.save(contents)
-        result = carry_out(plan, due, Asking(workspace, contents, options, listener))
-    return replace(result, untried=len(entries) - len(tried))
+        result = carry_out(
+            project, plan, options, partial(due_work, contents, plan, tried, ASKED_BY_RUN)
+        )
+    return replace(result, untried=len(entries) - len(tried) if column.is_a_trial else 0)
 
 
 def remove_column(workspace: Workspace, header: str, listener: Listener) -> None:
-    """Its wording, answers and corrections stay, so that coming back is free."""
+    """Its wording, answers and edits stay, so that coming back is free."""
     workspace.require()
-    with workspace.locked():
-        contents = workspace.load()
+    with changing(workspace, listener) as project:
+        contents = project.contents
         column = _column_called(header, contents.settings)
         if not column.definition or column.is_removed:
             raise ExtractorError(f"No added column '{header}'. `extractor status` lists them.")
         contents.settings = contents.settings.with_column(replace(column, is_removed=True))
         workspace.save(contents)
-        publish(workspace, contents, listener)
+        publish(project)
     listener.say(f'Removed. `extractor add-column "{column.header}"` brings it back.')

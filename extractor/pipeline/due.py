@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
+from extractor.library.entry import Entry
 from extractor.llm.job import Work
 from extractor.pipeline.configure import Plan
 from extractor.workspace.answers import State
-from extractor.workspace.entry import Entry
 from extractor.workspace.folder import Contents
 
 

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 from extractor.errors import ExtractorError
+from extractor.library.entry import Copy
+from extractor.library.near_misses import NearMiss, near_misses
 from extractor.options import Listener
-from extractor.pipeline.edit import store
-from extractor.records.joining import carried_saves
-from extractor.records.undoing import reversal
-from extractor.workspace.entry import Copy
+from extractor.pipeline.project import changing
+from extractor.pipeline.publish import publish
+from extractor.workspace import migrate
 from extractor.workspace.folder import Workspace
-from extractor.workspace.near_misses import NearMiss, near_misses
-from extractor.workspace.publish import publish, view_to_write, write_files
 
 
 @dataclass(frozen=True)
@@ -21,23 +20,24 @@ class Duplicates:
 
 def duplicates(workspace: Workspace) -> Duplicates:
     workspace.require()
-    entries = workspace.load().library.shown()
+    entries = migrate.folder(workspace).library.shown()
     merged = {e.paper.id: copies for e in entries if len(copies := e.all_copies()) > 1}
     return Duplicates(merged, near_misses(entries))
 
 
 def join(workspace: Workspace, name: str, other_name: str, listener: Listener) -> None:
     workspace.require()
-    with workspace.locked():
-        contents = workspace.load()
+    with changing(workspace, listener) as project:
+        contents = project.contents
         entry, other = contents.library.get(name), contents.library.get(other_name)
         if entry is other:
             raise ExtractorError(f"{name} and {other_name} are one paper already.")
         if entry.forgotten:
             raise ExtractorError(f"{name} is forgotten: name the paper that should stay first.")
         contents.library.join(entry, other)
-        workspace.save(contents)
-        publish(workspace, contents, listener)
+        project.follow_typed_abstracts()
+        workspace.save(contents)  # the link is in the library alone, so a join is one write
+        publish(project)
     kept = entry.paper.id
     listener.say(f"Joined {other.paper.id} to {kept}. `extractor split {kept}` parts them again.")
 
@@ -45,8 +45,8 @@ def join(workspace: Workspace, name: str, other_name: str, listener: Listener) -
 def split(workspace: Workspace, name: str, numbers: list[int], listener: Listener) -> None:
     """`numbers` count a paper's records from 1, as `show` does. With none, all but the first."""
     workspace.require()
-    with workspace.locked():
-        contents = workspace.load()
+    with changing(workspace, listener) as project:
+        contents = project.contents
         entry = contents.library.get(name)
         count = len(entry.all_copies())
         if count == 1:
@@ -55,11 +55,9 @@ def split(workspace: Workspace, name: str, numbers: list[int], listener: Listene
         if not places <= set(range(1, count)):
             raise ExtractorError(f"{name} has {count} records, and the first stays with its id.")
         parted = [new.paper.id for new in contents.library.split(entry, places)]
+        project.follow_typed_abstracts()
         workspace.save(contents)
-        view = view_to_write(workspace, contents)
-        for save in carried_saves(view.corrections, parted):
-            store(view, reversal(view.corrections, save), "split")
-        write_files(view, listener, keep_corrections=not view.obstacle)
+        records = publish(project).records
     listener.say(f"Split {', '.join(parted)} from {entry.paper.id}.")
-    if any(record["status"] == "pending" for record in view.tables.records):
+    if any(record["status"] == "pending" for record in records):
         listener.say("`extractor refresh` extracts the papers that are pending.")

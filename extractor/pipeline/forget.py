@@ -3,20 +3,21 @@
 from dataclasses import replace
 
 from extractor.errors import ExtractorError
+from extractor.library.library import is_within
 from extractor.options import Listener
+from extractor.pipeline.project import changing
+from extractor.pipeline.publish import publish
 from extractor.sources.inputs import shown, source_name
 from extractor.workspace.folder import Contents, Workspace
-from extractor.workspace.library import is_within
-from extractor.workspace.publish import publish
 
 
 def forget(workspace: Workspace, names: list[str], undo: bool, listener: Listener) -> None:
     workspace.require()
-    with workspace.locked():
-        contents = workspace.load()
+    with changing(workspace, listener) as project:
+        contents = project.contents
         done = [_forget_one(name, undo, contents) for name in names]
         workspace.save(contents)
-        publish(workspace, contents, listener)
+        publish(project)
     listener.say("\n".join(done))
 
 

@@ -3,27 +3,27 @@
 from dataclasses import dataclass
 from itertools import groupby
 
+from extractor.edits.events import Edit, Event
 from extractor.errors import ExtractorError
+from extractor.library.entry import Copy
 from extractor.llm.money import Spend
-from extractor.options import Listener
 from extractor.paper import Cell
-from extractor.records.corrections import FIELD, PAPERS, Correction
+from extractor.pipeline.project import Project
+from extractor.records.keys import FIELD, PAPERS
 from extractor.records.record import Record
 from extractor.schema.added import field_name
+from extractor.schema.tree import Schema
 from extractor.sources.inputs import shown
 from extractor.tables.aliases import Aliases
-from extractor.tables.conflicts import described
+from extractor.tables.conflicts import described, why_it_waits
 from extractor.tables.papers import PaperColumns
 from extractor.tables.table import Table, rows_for
-from extractor.workspace.entry import Copy
-from extractor.workspace.folder import Workspace
 from extractor.workspace.settings import AddedColumn
-from extractor.workspace.view import View
 
 
 @dataclass(frozen=True)
 class Save:
-    """The corrections that one saved workbook, merged file or undo brought."""
+    """The events that one saved workbook, merged file or undo brought."""
 
     number: int
     source: str
@@ -46,6 +46,7 @@ class Status:
     edits: int
     saves: list[Save]
     conflicts: list[str]
+    waiting: list[str]  # the edits that cannot be shown, each with why
     records: list[Record]
 
 
@@ -53,19 +54,12 @@ class Status:
 class Shown:
     record: Record
     cells: dict[str, Cell]  # its row of the papers table
-    corrections: list[Correction]
+    edits: list[Edit]
     sources: list[Copy]  # every record that is this paper
 
 
-def viewed(workspace: Workspace, listener: Listener) -> View:
-    view = View.of(workspace)
-    if view.obstacle:
-        listener.warn(f"The newest edits in {workspace.workbook} were not read: {view.obstacle}.")
-    return view
-
-
-def status(view: View) -> Status:
-    contents = view.contents
+def status(project: Project) -> Status:
+    contents, folded = project.contents, project.fold(project.edited_papers())
     return Status(
         model=contents.settings.model,
         base_url=contents.settings.base_url,
@@ -76,40 +70,39 @@ def status(view: View) -> Status:
         forgotten=[name for name, entry in contents.library.entries.items() if entry.forgotten],
         spend=contents.cache.spend,
         torn_lines=contents.cache.damaged_lines,
-        edits=view.corrections.count(),
-        saves=_saves(view.corrections.log),
-        conflicts=list(map(described, view.corrections.conflicts())),
-        records=view.tables.records,
+        edits=len(folded.shown()),
+        saves=_saves(project.log.events),
+        conflicts=list(map(described, folded.conflicts)),
+        waiting=list(map(why_it_waits, folded.waiting)),
+        records=project.records(),
     )
 
 
-def _saves(log: list[Correction]) -> list[Save]:
+def _saves(events: list[Event]) -> list[Save]:
     saves = []
-    for number, group in groupby(log, key=lambda correction: correction.save):
+    for number, group in groupby(events, key=lambda event: event.save):
         brought = list(group)
-        authors = list(dict.fromkeys(correction.by for correction in brought if correction.by))
-        latest = max(correction.at for correction in brought)
-        if number:  # format 1 did not count them
-            saves.append(Save(number, brought[0].source, authors, latest, len(brought)))
+        authors = list(dict.fromkeys(event.by for event in brought if event.by))
+        latest = max(event.at for event in brought)
+        saves.append(Save(number, brought[0].source, authors, latest, len(brought)))
     return saves
 
 
-def show(view: View, name: str) -> Shown:
-    entry = view.contents.library.get(name)
+def show(project: Project, name: str) -> Shown:
+    entry = project.contents.library.get(name)
     paper = entry.paper.id
-    if paper not in view.extracted.records:
+    if entry.forgotten:
         raise ExtractorError(
             f"{paper} is forgotten. Bring it back: extractor forget --undo {paper}"
         )
-    [record] = [record for record in view.tables.records if record["id"] == paper]
-    [cells] = view.extracted.empty.of([record]).get(PAPERS).dicts()
-    edits = [correction for correction in view.corrections.in_force(paper) if correction.is_a_value]
-    return Shown(record, cells, edits, entry.all_copies())
+    folded = project.fold([paper])
+    [cells] = project.tables_of(folded.records).get(PAPERS).dicts()
+    [record] = [record for record in project.records() if record["id"] == paper]
+    return Shown(record, cells, list(folded.shown().values()), entry.all_copies())
 
 
-def preview(records: list[Record], workspace: Workspace, column: str | None) -> Table:
+def preview(records: list[Record], schema: Schema, column: str | None) -> Table:
     """Of records that a run returned: the title, and an added column or else three fields."""
-    schema = workspace.settings().loaded_schema()
     columns = PaperColumns(schema, Aliases())
     keys = [each.key for each in columns.fields[:3]]
     if schema.has_paper_fields:

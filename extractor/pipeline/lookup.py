@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from extractor.errors import ExtractorError
-from extractor.options import Listener
-from extractor.paper import Paper, digest
-from extractor.sources.common import OPENALEX
-from extractor.sources.inputs import IDS_A_REQUEST
-from extractor.sources.remote import arxiv, openalex
-from extractor.workspace.entry import Entry, NotFound
-from extractor.workspace.identity import (
+from extractor.library.entry import Entry, NotFound
+from extractor.library.identity import (
     MOST_YEARS_TO_PUBLICATION,
     SHORTEST_TELLING_TITLE,
     have_different_authors,
     have_different_titles,
 )
-from extractor.workspace.traits import Traits, have_conflicting_ids
+from extractor.library.traits import Traits, have_conflicting_ids
+from extractor.options import Listener
+from extractor.paper import Paper, digest
+from extractor.sources.common import OPENALEX
+from extractor.sources.inputs import IDS_A_REQUEST
+from extractor.sources.remote import arxiv, openalex
 
 ASK_AGAIN_AFTER = timedelta(weeks=4)
 TITLES_A_REQUEST = 10

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import cast
 
 from extractor.errors import ExtractorError
+from extractor.library.library import Library, is_within
 from extractor.options import Listener
 from extractor.paper import Paper
 from extractor.sources.common import DOI, ROWS, STDIN, Input, Notice
 from extractor.sources.inputs import Part, parts_of, shown
 from extractor.workspace.consent import Consent
 from extractor.workspace.folder import Workspace
-from extractor.workspace.library import Library, is_within
 from extractor.workspace.settings import Settings
 from extractor.workspace.stamps import Stamped, stamp_of
 
@@ -52,7 +52,7 @@ class CutShort(KeyboardInterrupt):
 
 
 @dataclass
-class Reading:
+class InputReader:
     library: Library
     consent: Consent
     passed_over: list[str]  # where a folder holds them: forgotten files, and our own exports

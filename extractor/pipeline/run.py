@@ -1,10 +1,12 @@
-"""The main job: sources -> papers -> answers (cache first) -> records -> tables."""
+"""The main job, once and in order: edits, papers, answers, the fold, tables."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from extractor.errors import ExtractorError, StoppedError
+from extractor.library.library import Changes
+from extractor.library.near_misses import near_misses
 from extractor.llm.job import Work
 from extractor.llm.money import Estimate, Spend, estimate
 from extractor.local.models import CAPABLE_MODELS
@@ -12,16 +14,13 @@ from extractor.options import Listener, Options
 from extractor.pipeline.ask import Asking
 from extractor.pipeline.configure import Plan, configure
 from extractor.pipeline.due import due_work
-from extractor.pipeline.read import CutShort, Reading, Source, check_input, remembering
+from extractor.pipeline.project import Project, opened
+from extractor.pipeline.publish import publish, refusals
+from extractor.pipeline.read import CutShort, InputReader, Source, check_input, remembering
 from extractor.records.record import NOT_ASKED, Record
 from extractor.sources.common import Input
 from extractor.workspace.answers import ASKED_BY_REFRESH, ASKED_BY_RUN
-from extractor.workspace.folder import Contents, Workspace
-from extractor.workspace.library import Changes
-from extractor.workspace.near_misses import near_misses
-from extractor.workspace.publish import Published, publish, refusals
-from extractor.workspace.settings import Settings
-from extractor.workspace.wishes import request
+from extractor.workspace.folder import Workspace
 
 
 @dataclass
@@ -58,8 +57,8 @@ def run(
     for given in named:
         check_input(given, workspace)
 
-    with workspace.locked_unless(options.dry_run):
-        contents = workspace.load()
+    with opened(workspace, listener, to_change=not options.dry_run) as project:
+        contents = project.contents
         contents.settings = remembering(contents.settings, named)
         contents.consent.allow_paths(*(given.source for given in named))
         if options.lookup is not None:
@@ -68,50 +67,45 @@ def run(
             contents.consent.allow_lookup()
         plan = configure(options, contents)
         announce(plan, listener)
-
         if contents.settings.digest in ("", plan.settings.digest):
             contents.settings = plan.settings
-        reading = _read(workspace, contents, sources, options, listener)
-        plan = replace(plan, settings=remembering(plan.settings, reading.finished_queries))
-        contents.settings = remembering(contents.settings, reading.finished_queries)
+
+        reader = _read(project, sources, options)
+        plan = replace(plan, settings=remembering(plan.settings, reader.finished_queries))
         states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
         due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
-        if not workspace.may_follow_its_links(contents.consent):
-            raise ExtractorError(request(workspace, contents))
-        if reading.was_needless and not options.dry_run:
-            contents.consent.save()
-            workspace.save_settings(contents.settings)
-        elif not options.dry_run:
-            workspace.save(contents)
-            workspace.save_stamps(reading.stamps)
-        result = carry_out(plan, due, Asking(workspace, contents, options, listener))
+        result = carry_out(project, plan, options, due)
     is_reported = workspace.has_tables and not options.dry_run
     pairs = near_misses(contents.library.shown(), set(result.changes.new)) if is_reported else []
-    return replace(result, problems=reading.problems + result.problems, near_misses=len(pairs))
+    return replace(result, problems=reader.problems + result.problems, near_misses=len(pairs))
 
 
-def _read(
-    workspace: Workspace,
-    contents: Contents,
-    sources: list[Source] | None,
-    options: Options,
-    listener: Listener,
-) -> Reading:
+def _read(project: Project, sources: list[Source] | None, options: Options) -> InputReader:
+    workspace, contents = project.workspace, project.contents
     settings = contents.settings
     ours = [*contents.exported.unchanged(), *(export.file for export in settings.exports)]
     passed_over = settings.forgotten_files + ours
-    reading = Reading(contents.library, contents.consent, passed_over, listener, workspace.stamps())
+    reader = InputReader(
+        contents.library, contents.consent, passed_over, project.listener, workspace.stamps()
+    )
     try:
         if sources is None:
-            reading.read_again(contents.settings.inputs)
+            reader.read_again(settings.inputs)
         else:
-            reading.read(sources)
-        reading.look_up(contents.settings.lookup, options.dry_run)
+            reader.read(sources)
+        reader.look_up(settings.lookup, options.dry_run)
     except CutShort:
         if not options.dry_run:
             workspace.save(contents)
         raise KeyboardInterrupt from None
-    return reading
+    project.follow_typed_abstracts()  # an edit may have waited for its paper
+    contents.settings = remembering(settings, reader.finished_queries)
+    if not options.dry_run:
+        if not reader.was_needless:
+            workspace.save_library(contents.library)
+            workspace.save_stamps(reader.stamps)
+        workspace.save_settings(contents)
+    return reader
 
 
 def announce(plan: Plan, listener: Listener) -> None:
@@ -123,7 +117,12 @@ def announce(plan: Plan, listener: Listener) -> None:
             purpose = f" for {headers[job.digest]}" if job.digest in headers else ""
             listener.say(f"Model{purpose}: {job.endpoint.describe()}")
     unasked = [] if settings.can_ask() else ["your own schema or prompt"]
-    unasked += [c.header or c.name for c in settings.columns_in_use() if not settings.can_ask(c)]
+    for column in settings.columns_in_use():
+        header = column.header or column.name
+        if not settings.can_ask(column):
+            unasked.append(header)
+        elif column.is_a_trial and column.digest not in [job.digest for job in plan.jobs]:
+            listener.say(f'{header} is a trial; `extractor add-column "{header}"` fills it in.')
     if unasked:
         listener.say(
             f"The embedded model cannot answer for {', '.join(unasked)}, so the earlier answers "
@@ -131,61 +130,36 @@ def announce(plan: Plan, listener: Listener) -> None:
         )
 
 
-def carry_out(plan: Plan, due: Callable[[], Work], asking: Asking) -> Result:
+def carry_out(project: Project, plan: Plan, options: Options, due: Callable[[], Work]) -> Result:
     """Asks what is due and writes the tables, also with what arrived before a fault."""
-    workspace, contents = asking.workspace, asking.contents
-    options = asking.options
+    contents = project.contents
+    asking = Asking(project.workspace, contents, options, project.listener)
     if options.dry_run:
-        work = [part for part in due() if part[1]]
-        asking.allowed(work)
-        problems = refusals(workspace, contents, asking.listener)
-        return Result(
-            [], contents.library.changes, estimate(work, options.batch), problems=problems
-        )
+        asking.allowed(work := due())
+        expected = estimate(work, options.batch)
+        return Result([], contents.library.changes, expected, problems=refusals(project))
 
     # New settings count only once they bear fruit. Otherwise a mistyped or interrupted
     # `--model` would put every answer out of date, and the next run would pay for them all.
-    asking.on_progress = partial(_adopt, plan.settings, workspace, contents)
-    work, published = _ask_and_publish(plan, due, asking)
-    # Only in writing the workbook do we learn what was typed there.
-    if published.typed_abstracts and options.limit is None:
-        typed = partial(_only_about, set(published.typed_abstracts), due)
-        more, published = _ask_and_publish(plan, typed, asking)
-        work += more
-    return Result(
-        published.records,
-        contents.library.changes,
-        estimate(work, options.batch),
-        asking.spend,
-        len(asking.answered),
-        len(asking.failed),
-        published.problems,
-    )
+    def adopt() -> None:
+        if contents.settings is not plan.settings:
+            contents.settings = plan.settings
+            project.workspace.save_settings(contents)
 
-
-def _only_about(papers: set[str], due: Callable[[], Work]) -> Work:
-    return [(job, [q for q in questions if q.paper in papers]) for job, questions in due()]
-
-
-def _ask_and_publish(plan: Plan, due: Callable[[], Work], asking: Asking) -> tuple[Work, Published]:
-    workspace, contents, listener = asking.workspace, asking.contents, asking.listener
+    asking.on_progress = adopt
     try:
         asking.collect_batches(wait=False)
-        work = due()
-        asking.ask(work)
-        asking.on_progress()
-        if asking.options.batch and asking.options.wait:
+        if asking.ask(work := due()):
+            adopt()
+        if options.batch and options.wait:
             asking.collect_batches(wait=True)
     except (ExtractorError, StoppedError, KeyboardInterrupt):
         if contents.settings != plan.settings:
             model = contents.settings.model
-            listener.say(f"The workspace keeps its earlier settings, with {model}.")
-        publish(workspace, contents, listener)
+            project.listener.say(f"The workspace keeps its earlier settings, with {model}.")
+        publish(project, has_asked=True)
         raise
-    return work, publish(workspace, contents, listener)
-
-
-def _adopt(settings: Settings, workspace: Workspace, contents: Contents) -> None:
-    if contents.settings is not settings:
-        contents.settings = settings
-        workspace.save_settings(settings)
+    records, problems = publish(project, has_asked=True)
+    counts = len(asking.answered), len(asking.failed)
+    expected = estimate(work, options.batch)
+    return Result(records, contents.library.changes, expected, asking.spend, *counts, problems)

@@ -1,1 +1,1 @@
-"""A paper's record: its grounded answer, with people's corrections applied."""
+"""A paper's record, with its rows, evidence and doubts."""

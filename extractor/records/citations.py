@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import count
 
 from extractor.markup import plain
@@ -16,24 +16,27 @@ def is_a_citation_key(text: str) -> bool:
     return bool(_KEY.fullmatch(text))
 
 
-def citation_keys(papers: Iterable[Paper]) -> dict[str, str]:
-    """By paper id. Give it forgotten papers too, so that no key passes to another paper."""
+def citation_keys(papers: Iterable[Paper], made: Mapping[str, str]) -> dict[str, str]:
+    """By paper id: the user's own, or else the one that was `made` before, or else a new one."""
     keys: dict[str, str] = {}
     taken: set[str] = set()  # BibTeX ignores case
-    keyless = []
+
+    def claim(paper: Paper, key: str) -> None:
+        if paper.id not in keys and is_a_citation_key(key) and key.lower() not in taken:
+            keys[paper.id] = key
+            taken.add(key.lower())
+
+    papers = list(papers)
     for paper in papers:
-        if is_a_citation_key(paper.citation_key) and paper.citation_key.lower() not in taken:
-            keys[paper.id] = paper.citation_key
-            taken.add(paper.citation_key.lower())
-        else:
-            keyless.append(paper)
+        claim(paper, paper.citation_key)
+    for paper in papers:
+        claim(paper, made.get(paper.id, ""))
+    taken.update(made.values())  # so that none passes to another paper
     numbers: dict[str, count[int]] = {}
-    for paper in keyless:
-        key = stem = _made_key(paper)
-        while key in taken:
-            key = f"{stem}-{next(numbers.setdefault(stem, count(2)))}"
-        keys[paper.id] = key
-        taken.add(key)
+    for paper in (paper for paper in papers if paper.id not in keys):
+        claim(paper, stem := _made_key(paper))
+        while paper.id not in keys:
+            claim(paper, f"{stem}-{next(numbers.setdefault(stem, count(2)))}")
     return keys
 
 

@@ -9,7 +9,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from itertools import filterfalse
+from typing import Any, ClassVar
 
 from extractor.grounding import Grounded
 from extractor.grounding.figures import read_figures
@@ -26,7 +27,6 @@ LEAST_FOR_AN_OWN_FIELD = 0.5  # more likely wrong than right, by the model's own
 LEAST_FOR_A_ROW, LEAST_FOR_ITS_NEIGHBOURS, LEAST_FOR_NO_GAP = 0.7, 0.6, 0.9
 WEIGHT_OF_WORDING = 0.3  # a metric or baseline can be worded in several right ways
 
-GAP, NO_ROW_HAS = "reported_gains", "no row has "  # the path and reason, for scores too
 _UNSURE_OF = {
     "figure": "whether it is a gain, a score or no result",
     "benchmarks": "which benchmark it is on",
@@ -50,7 +50,7 @@ def doubts_about(
         if dropped := [entry for entry in grounded.dropped if entry["field"] == node.name]:
             doubts[node.name] = f"'{dropped[0]['value']}' was dropped: {dropped[0]['reason']}"
         elif (confidence or {}).get(node.name, 1) < least:
-            doubts[node.name] = f"the model was unsure {_of_what(node, grounded.fields[node.name])}"
+            doubts[node.name] = f"low confidence {_of_what(node, grounded.fields[node.name])}"
     if schema.has_paper_fields:
         doubts |= _about_figures(grounded, abstract, confidence or {})
     return doubts
@@ -60,18 +60,30 @@ def _of_what(node: Node, value: Any) -> str:
     if value in (None, []):
         return "that the abstract names none"
     if node.many:
-        return "that these are the right ones, and all of them"
-    return "that the paper proposes this" if node.name == "method_name" else "that this is it"
+        return "that this list is right and complete"
+    return "that the paper proposes this" if node.name == "method_name" else "in this value"
 
 
-def without_filled_gaps(doubts: dict[str, str], values: Collection[object]) -> dict[str, str]:
-    """A figure that a person has added is missing no longer."""
-    missing = doubts.get(GAP, "").removeprefix(NO_ROW_HAS).split("; ")
-    left = [text for text in missing if not any(r.value in values for r in read_figures(text))]
-    if not doubts.get(GAP, "").startswith(NO_ROW_HAS) or left == missing:
-        return doubts
-    others = {path: reason for path, reason in doubts.items() if path != GAP}
-    return others | ({GAP: NO_ROW_HAS + "; ".join(left)} if left else {})
+@dataclass(frozen=True)
+class Gap:
+    """The figures in an abstract that have a unit but no row, so that a result may be missing."""
+
+    PATH: ClassVar = "reported_gains"  # in a record's doubts, for scores too
+    figures: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, grounded: Grounded, confidence: Confidence | None) -> "Gap":
+        is_sure = (confidence or {}).get(NOTHING_IS_MISSING, 0) >= LEAST_FOR_NO_GAP
+        return cls(() if is_sure else tuple(grounded.unclaimed))
+
+    def without(self, values: Collection[object]) -> "Gap":
+        def has_a_row(figure: str) -> bool:
+            return any(reading.value in values for reading in read_figures(figure))
+
+        return Gap(tuple(filterfalse(has_a_row, self.figures))) if values else self
+
+    def as_doubts(self) -> dict[str, str]:
+        return {self.PATH: "no row has " + "; ".join(self.figures)} if self.figures else {}
 
 
 @dataclass
@@ -87,15 +99,12 @@ class _Figure:
 
 
 def _about_figures(grounded: Grounded, abstract: str, confidence: Confidence) -> dict[str, str]:
-    reading = _Reading(grounded, abstract, confidence)
-    reasons = ((figure.path, reading.doubt_about(figure)) for figure in reading.figures)
-    doubts = {path: reason for path, reason in reasons if reason}
-    if grounded.unclaimed and confidence.get(NOTHING_IS_MISSING, 0) < LEAST_FOR_NO_GAP:
-        doubts[GAP] = NO_ROW_HAS + "; ".join(grounded.unclaimed)
-    return doubts
+    answer = _Figures(grounded, abstract, confidence)
+    reasons = ((figure.path, answer.doubt_about(figure)) for figure in answer.figures)
+    return {path: reason for path, reason in reasons if reason}
 
 
-class _Reading:
+class _Figures:
     """An answer's figures, each in its sentence."""
 
     def __init__(self, grounded: Grounded, abstract: str, confidence: Confidence) -> None:
@@ -155,8 +164,8 @@ def _unsure(figure: _Figure, neighbours: list[_Figure]) -> str | None:
         weakest = min(("figure", "benchmarks", "direction"), key=figure.sure_of)
         if wording < figure.sure_of(weakest):
             weakest = min(("metric", "baseline"), key=figure.sure_of)
-        return f"the model was unsure {_UNSURE_OF[weakest]}"
+        return f"low confidence in {_UNSURE_OF[weakest]}"
     least = min(other.sure_of("figure", "benchmarks") for other in neighbours)
     if least < LEAST_FOR_ITS_NEIGHBOURS:
-        return "the model was unsure how to read its sentence"
+        return "low confidence in another figure of its sentence"
     return None

@@ -39,9 +39,11 @@ def _field(node: Node) -> dict[str, Any]:
 def _described(kind: Any) -> dict[str, Any]:
     """With its one nested type written in place, as a reference would lead nowhere."""
     described = TypeAdapter(kind).json_schema()
-    for nested in described.pop("$defs", {}).values():
-        described["items" if "items" in described else "additionalProperties"] = nested
-    return described
+    nested = described.pop("$defs", {})
+    text = json.dumps(described)
+    for name, definition in nested.items():
+        text = text.replace(json.dumps({"$ref": f"#/$defs/{name}"}), json.dumps(definition))
+    return dict(json.loads(text))
 
 
 def record_schema() -> dict[str, Any]:

@@ -1,17 +1,12 @@
 """A record: one paper, its status, and its grounded answer."""
 
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal
 
 from typing_extensions import TypedDict  # which pydantic needs before Python 3.12
 
-from extractor.grounding.bounds import Bound
-from extractor.grounding.figures import Unit
 from extractor.paper import Cell
 
 RECORD_FORMAT = 1  # keys are only ever added, so programs that read records need no new number
-# Those that can be corrected.
-DETAILS = ("title", "authors", "year", "venue", "doi", "url", "collection", "citation_key")
-ABSTRACT = "abstract"  # as a correction's key; the library takes it in, as it is extracted
 WAITING = "waiting for its batch"  # as `error`
 NOT_ASKED = "not asked"  # in `missing`: the column is a trial, or its model cannot answer
 
@@ -19,18 +14,16 @@ Status = Literal["ok", "failed", "pending", "no_abstract"]
 STATUSES: tuple[Status, ...] = ("ok", "failed", "pending", "no_abstract")
 
 
-class ReportedFigure(TypedDict):
-    """A gain or score. The numbers are None where a person typed free text."""
+class TableCell(TypedDict):
+    """A place in a paper's PDF. Pages, rows and columns count from 1."""
 
-    figure: str
-    value: float | None
-    high: float | None
-    unit: Unit | None
-    bound: Bound | None
-    metric: str | None
-    benchmarks: list[str]
-    baseline: NotRequired[str | None]
-    direction: NotRequired[str | None]
+    page: int
+    table: str  # its printed number
+    row: int
+    column: int
+
+
+Evidence = list[int] | TableCell  # a span is its start and end in the abstract
 
 
 class RowNote(TypedDict):
@@ -62,7 +55,7 @@ class Record(TypedDict):
     out_of_date: bool
     model: str | None
     fields: dict[str, Any] | None
-    evidence: dict[str, list[int]]
+    evidence: dict[str, Evidence]
     dropped: list[dict[str, str]]
     doubts: dict[str, str]  # why a value should be checked, by a path as in `evidence`
     corrected: list[str]
@@ -82,3 +75,8 @@ class Record(TypedDict):
     added: str
     new: bool
     extra: dict[str, Cell]
+
+
+def spans_in(record: Record) -> dict[str, list[int]]:
+    """The evidence that lies in the abstract."""
+    return {path: place for path, place in record["evidence"].items() if isinstance(place, list)}

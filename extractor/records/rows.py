@@ -1,21 +1,40 @@
-"""Lists of objects, such as a paper's figures, as rows with ids that outlast a change of model."""
+"""The objects in a list, such as a paper's figures, as rows.
+
+A record spreads a row over several keys, by its place in the list. Only this file knows how.
+"""
 
 import dataclasses
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 from extractor.paper import Cell, digest
-from extractor.records.corrections import FIELD, TYPE, Anchor
-from extractor.records.record import Record, RowNote
+from extractor.records.keys import PAPERS, RESULTS
+from extractor.records.record import Evidence, Record, RowNote
 from extractor.schema.tree import READ_BY_CODE, Node, Schema
 
-RESULTS = "results"
 FIGURE_TYPES = {"reported_gains": "gain", "reported_scores": "score"}
 CHARACTERS_BEFORE = 30
+
+Values = dict[str, Any]  # by field name
+
+
+@dataclass
+class Row:
+    id: str
+    field: str  # the list that it is in
+    values: Values
+    evidence: dict[str, Evidence] = dataclasses.field(default_factory=dict)  # by path in `values`
+    doubt: str = ""
+    is_checked: bool = False
+    at: int | None = None  # where the model found it in the abstract
+    edited: list[str] = dataclasses.field(default_factory=list)  # the fields that a person typed
+    extra: dict[str, Cell] = dataclasses.field(default_factory=dict)
+
+    def before(self, abstract: str) -> str:
+        return "" if self.at is None else abstract[max(0, self.at - CHARACTERS_BEFORE) : self.at]
 
 
 @dataclass(frozen=True)
@@ -24,159 +43,123 @@ class RowList:
 
     table: str
     lists: tuple[Node, ...]
+    is_results: bool = False  # the built-in gains and scores
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [node.name for node in self.lists]
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
         return tuple({child.name: child for node in self.lists for child in node.fields}.values())
 
     @cached_property
-    def lead(self) -> Node:
-        """What a row is about: its figure, else its first field."""
-        return self.lists[0].figure or self.nodes[0]
+    def lead(self) -> str:
+        """The field that a row is about: its figure, or else its first."""
+        return (self.lists[0].figure or self.nodes[0]).name
 
     @property
     def has_figure(self) -> bool:
-        return self.lead.type == "figure"
+        return self.lists[0].figure is not None
 
-    def subject(self, item: dict[str, Any]) -> object:
+    def subject(self, values: Values) -> object:
         """Equal for two wordings of one figure or name."""
-        if self.has_figure and item.get("value") is not None:
-            return float(item["value"]), item.get("high") and float(item["high"])
-        return str(item.get(self.lead.name)).casefold()
+        if self.has_figure and values.get("value") is not None:
+            return float(values["value"]), values.get("high") and float(values["high"])
+        return str(values.get(self.lead)).casefold()
 
-    def blank(self, name: str) -> dict[str, Any]:
-        [node] = [node for node in self.lists if node.name == name]
-        return blank_item(node)
-
-
-def blank_item(node: Node) -> dict[str, Any]:
-    item: dict[str, Any] = {child.name: [] if child.many else None for child in node.fields}
-    return item | dict.fromkeys(READ_BY_CODE if node.figure else ())
+    def blank(self, name: str) -> Values:
+        return blank_values(self.lists[self.names.index(name)])
 
 
-def row_lists(schema: Schema) -> list[RowList]:
+def blank_values(node: Node) -> Values:
+    values: Values = {child.name: [] if child.many else None for child in node.fields}
+    return values | dict.fromkeys(READ_BY_CODE if node.figure else ())
+
+
+def row_lists(schema: Schema) -> dict[str, RowList]:
+    """By the name of their table."""
     lists = {node.name: node for node in schema.fields if node.type == "fields" and node.many}
     if not schema.has_paper_fields:
-        return [RowList(name, (node,)) for name, node in lists.items()]
-    results = RowList(RESULTS, tuple(lists.pop(name) for name in FIGURE_TYPES))
+        return {name: RowList(name, (node,)) for name, node in lists.items()}
+    found = [RowList(RESULTS, tuple(lists.pop(name) for name in FIGURE_TYPES), is_results=True)]
     del lists["benchmarks"]  # a cell of names says all that there is to say
-    taken = ("papers", RESULTS, "matrix")
-    return [results] + [
-        RowList(f"{name} list" if name in taken else name, (node,)) for name, node in lists.items()
-    ]
+    for name, node in lists.items():
+        is_taken = name in (PAPERS, RESULTS, "matrix")
+        found.append(RowList(f"{name} list" if is_taken else name, (node,)))
+    return {row_list.table: row_list for row_list in found}
 
 
-@dataclass
-class Row:
-    id: str
-    field: str  # the list that it is in
-    item: dict[str, Any]
-    at: int | None = None  # where the model found it in the abstract
-    edited: list[str] = dataclasses.field(default_factory=list)
-    extra: dict[str, Cell] = dataclasses.field(default_factory=dict)
-    # By path within the item.
-    evidence: dict[str, list[int]] = dataclasses.field(default_factory=dict)
-    doubt: str = ""
-    is_checked: bool = False
-
-    def before(self, abstract: str) -> str:
-        return "" if self.at is None else abstract[max(0, self.at - CHARACTERS_BEFORE) : self.at]
-
-    def anchor(self, abstract: str) -> Anchor:
-        return Anchor(self.field, self.item, self.before(abstract))
-
-    def note(self) -> RowNote:
-        return RowNote(id=self.id, at=self.at, edited=self.edited, extra=self.extra)
-
-
-def _items(record: Record, row_list: RowList) -> list[tuple[str, str, dict[str, Any]]]:
-    """Each object with its path and list. Free text that was typed over a list is no row."""
-    fields = record["fields"] or {}
-    return [
-        (f"{node.name}.{index}", node.name, item)
-        for node in row_list.lists
-        for index, item in enumerate(fields.get(node.name) or [])
-        if isinstance(item, dict)
-    ]
-
-
-def rows_of(record: Record, row_list: RowList) -> list[Row]:
-    """Of a finished record."""
-    rows = []
-    for path, name, item in _items(record, row_list):
-        note = record["rows"][path]
-        row = Row(note["id"], name, item, note["at"], note["edited"], note["extra"])
-        row.doubt, row.is_checked = record["doubts"].get(path, ""), path in record["checked"]
-        rows.append(row)
+def rows_by_path(record: Record, row_list: RowList) -> dict[str, Row]:
+    """Text that was typed over a list is no row. A row has no id until the record is folded."""
+    rows = {}
+    for name in row_list.names:
+        for index, values in enumerate((record["fields"] or {}).get(name) or []):
+            if isinstance(values, dict):
+                path = f"{name}.{index}"
+                row = rows[path] = Row("", name, values, doubt=record["doubts"].get(path, ""))
+                row.is_checked = path in record["checked"]
+                if note := record["rows"].get(path):
+                    row.id, row.at = note["id"], note["at"]
+                    row.edited, row.extra = note["edited"], note["extra"]
+    for path, evidence in record["evidence"].items() if rows else ():
+        name, _, rest = path.partition(".")
+        index_text, _, part = rest.partition(".")
+        if owner := rows.get(f"{name}.{index_text}"):
+            owner.evidence[part] = evidence
     return rows
 
 
+def rows_of(record: Record, row_list: RowList) -> list[Row]:
+    return list(rows_by_path(record, row_list).values())
+
+
+def with_rows(record: Record, row_list: RowList, rows: list[Row]) -> Record:
+    """A copy that has these rows in place of those that it had."""
+    if record["fields"] is None:
+        return record
+    prefixes = tuple(f"{name}." for name in row_list.names)
+
+    def others(by_path: dict[str, Any]) -> dict[str, Any]:
+        return {path: item for path, item in by_path.items() if not path.startswith(prefixes)}
+
+    copy, fields = record.copy(), dict(record["fields"])
+    copy["fields"], copy["rows"] = fields, others(record["rows"])
+    copy["evidence"], copy["doubts"] = others(record["evidence"]), others(record["doubts"])
+    copy["checked"] = [path for path in record["checked"] if not path.startswith(prefixes)]
+    for name in row_list.names:
+        own = [row for row in rows if row.field == name]
+        texts = [item for item in fields.get(name) or [] if not isinstance(item, dict)]
+        fields[name] = [row.values for row in own] + texts
+        for index, row in enumerate(own):
+            path = f"{name}.{index}"
+            copy["rows"][path] = RowNote(id=row.id, at=row.at, edited=row.edited, extra=row.extra)
+            copy["evidence"] |= {f"{path}.{part}": place for part, place in row.evidence.items()}
+            if row.doubt:
+                copy["doubts"][path] = row.doubt
+            if row.is_checked:
+                copy["checked"].append(path)
+    return copy
+
+
 def keeping_rows(record: Record, row_list: RowList, ids: Collection[str]) -> Record:
-    """A copy for making tables from, without the other rows of that list."""
-    kept = record.copy()
-    kept["fields"] = fields = dict(record["fields"] or {})
-    kept["rows"] = dict(record["rows"])
-    rows = [row for row in rows_of(record, row_list) if row.id in ids]
-    for node in row_list.lists:
-        mine = [row for row in rows if row.field == node.name]
-        fields[node.name] = [row.item for row in mine]
-        note_rows(kept, node.name, mine)
-    return kept
-
-
-def note_rows(record: Record, name: str, rows: list[Row]) -> None:
-    """What is known of each row in one list, under the paths that they now have."""
-    prefix = f"{name}."
-    doubts = {path: why for path, why in record["doubts"].items() if not path.startswith(prefix)}
-    checked = [path for path in record["checked"] if not path.startswith(prefix)]
-    for index, row in enumerate(rows):
-        path = f"{prefix}{index}"
-        record["rows"][path] = row.note()
-        if row.doubt:
-            doubts[path] = row.doubt
-        if row.is_checked:
-            checked.append(path)
-    record["doubts"], record["checked"] = doubts, checked
-
-
-def new_row(
-    row_list: RowList,
-    paper: str,
-    field: str,
-    values: dict[str, Any],
-    used: Collection[str],
-    subjects: Collection[object],
-) -> tuple[str, Anchor]:
-    """The id and anchor of one that a person adds, beside rows with those ids and subjects."""
-    # The same typing gives the same id, so that a file can be read twice.
-    names = (row_id(paper, row_list.table, sorted(values.items()), attempt) for attempt in count())
-    blank = row_list.blank(field)
-    item = blank | {key.removeprefix(FIELD): v for key, v in values.items() if key != TYPE}
-    anchor = Anchor(field, blank, is_added=True, has_twin=row_list.subject(item) in subjects)
-    return next(name for name in names if name not in used), anchor
+    return with_rows(record, row_list, [row for row in rows_of(record, row_list) if row.id in ids])
 
 
 def identified_rows(record: Record, row_list: RowList) -> list[Row]:
     """Of an answer. An id comes from the row's place in the text, not from its place in a list."""
-    rows = []
-    for path, name, item in _items(record, row_list):
-        evidence = {
-            key.removeprefix(f"{path}."): span
-            for key, span in record["evidence"].items()
-            if key.startswith(f"{path}.")
-        }
-        span = evidence.get(row_list.lead.name)
-        row = Row("", name, item, span[0] if span else None, evidence=evidence)
-        row.doubt = record["doubts"].get(path, "")
+    rows = rows_of(record, row_list)
+    for row in rows:
+        span = row.evidence.get(row_list.lead)
+        row.at = span[0] if isinstance(span, list) else None
         place = row.before(record["abstract"])
-        row.id = row_id(record["id"], row_list.table, place, row_list.subject(item))
-        rows.append(row)
+        row.id = row_id(record["id"], row_list.table, place, row_list.subject(row.values))
 
     # One place can serve several rows: "5% on both A and B".
     shared, met = Counter(row.id for row in rows), Counter[str]()
     for row in rows:
         if shared[row.id] > 1:
-            details = row_id(row.id, row.item)
+            details = row_id(row.id, row.values)
             met[details] += 1
             row.id = row_id(details, met[details])
     return rows

@@ -1,6 +1,5 @@
 """Which papers a review goes through, in what order, and what is left to do in each."""
 
-from extractor.records.corrections import Corrections
 from extractor.records.record import Record
 from extractor.schema.tree import READ_BY_CODE
 from extractor.tables.catalogue import Tables
@@ -21,9 +20,8 @@ def open_paths(record: Record, only_doubtful: bool) -> list[str]:
     return [path for path in paths if path not in record["checked"]]
 
 
-def in_order(tables: Tables, only: Filter | None, corrections: Corrections) -> list[Record]:
+def in_order(tables: Tables, only: Filter | None, disputed: set[str]) -> list[Record]:
     """Conflicts first, then doubtful figures in the matrix, then its other papers."""
-    disputed = {conflict.kept.paper for conflict in corrections.conflicts()}
     if only:
         ids = {record["id"] for record in filtered(tables, only).records}
     else:

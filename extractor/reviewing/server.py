@@ -16,12 +16,13 @@ from pydantic import TypeAdapter, ValidationError
 from extractor.errors import ExtractorError, StoppedError
 from extractor.llm.engines.loop import run_to_its_end
 from extractor.options import Listener
+from extractor.pipeline.project import changing
+from extractor.pipeline.publish import publish
 from extractor.reviewing.actions import Action
 from extractor.reviewing.desk import Desk
 from extractor.tables.select import Filter
 from extractor.tables.writers.pages import page_html
 from extractor.workspace.folder import Workspace
-from extractor.workspace.publish import publish
 
 HOST = "127.0.0.1"
 _TEMPLATE = Path(__file__).with_name("page") / "review.html"
@@ -48,9 +49,8 @@ def review(
     if not 0 <= port < 2**16:
         raise ExtractorError("--port takes a number up to 65535.")
     workspace.require()
-    with workspace.locked():
-        workspace.save(contents := workspace.load())
-        desk = Desk(workspace, contents, publish(workspace, contents, listener), only)
+    with changing(workspace, listener) as project:
+        desk = Desk(project, publish(project).records, only)
         if not desk.left:
             nothing = "No value is in doubt. `extractor review --all` goes through them all."
             listener.say("The filter matches no paper." if only else nothing)
@@ -58,7 +58,7 @@ def review(
         with suppress(KeyboardInterrupt, StoppedError):
             run_to_its_end(lambda: _Site(desk).serve(port, browser, listener), listener)
         listener.say(f"Values left: {sum(desk.left.values()):,}. Writing the tables.")
-        publish(workspace, workspace.load(), listener)
+        publish(project)
 
 
 class _Site:

@@ -54,7 +54,7 @@ class Schema:
 
     @cached_property
     def has_paper_fields(self) -> bool:
-        """Whether the built-in names and types are all there, however they are described."""
+        """Whether the core of the built-in fields is there, however it is described."""
         return _includes(self.fields, PAPER.fields)
 
     @cached_property
@@ -69,12 +69,19 @@ class Schema:
 PAPER = Schema(PaperFields)
 CODE_URL = Node("code_url", "text", description="The abstract's link to the code")
 READ_BY_CODE = ("value", "high", "unit", "bound")
+# Those that the tables are built around. A stored schema may lack any other built-in field.
+_CORE_FIELDS = {
+    *("task", "kind", "method_name", "benchmarks", "name", "role", "baselines"),
+    *("reported_gains", "reported_scores", "figure", "metric", "baseline", "direction"),
+}
 
 
 def _includes(nodes: tuple[Node, ...], wanted: tuple[Node, ...]) -> bool:
     by_name = {node.name: node for node in nodes}
     for other in wanted:
         node = by_name.get(other.name)
+        if not node and other.name not in _CORE_FIELDS:
+            continue
         if not node or (node.type, node.many) != (other.type, other.many):
             return False
         if not _includes(node.fields, other.fields):

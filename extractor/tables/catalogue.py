@@ -4,11 +4,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from extractor.errors import ExtractorError
-from extractor.paper import Cell
-from extractor.records.apply import Applier
-from extractor.records.corrections import PAPERS, Corrections, Place
+from extractor.records.keys import PAPERS, RESULTS
 from extractor.records.record import Record
-from extractor.records.rows import RESULTS, RowList, row_lists
+from extractor.records.rows import RowList, row_lists
 from extractor.schema.tree import Schema
 from extractor.tables import survey
 from extractor.tables.aliases import Aliases
@@ -16,7 +14,7 @@ from extractor.tables.lists import list_table, results_table
 from extractor.tables.matrix import matrix_table
 from extractor.tables.names import BenchmarkNames
 from extractor.tables.papers import PaperColumns
-from extractor.tables.table import Column, RowId, Table
+from extractor.tables.table import Column, Table
 from extractor.tables.wording import Audience
 
 
@@ -42,7 +40,7 @@ class Tables:
 
     @cached_property
     def row_lists(self) -> dict[str, RowList]:
-        return {row_list.table: row_list for row_list in row_lists(self.schema)}
+        return row_lists(self.schema)
 
     @cached_property
     def benchmark_names(self) -> BenchmarkNames:
@@ -72,7 +70,7 @@ class Tables:
         if name == PAPERS:
             return self.paper_columns.table(self.records, self.from_inputs)
         if name == RESULTS and self.schema.has_paper_fields:
-            return results_table(self.surveyed)
+            return results_table(self.surveyed, self.row_lists[name])
         if name in self.row_lists:
             return list_table(self.records, self.row_lists[name])
         if name == "matrix":
@@ -83,35 +81,12 @@ class Tables:
         return replace(self, records=records)
 
 
-class Extracted:
-    """Records as the model gave them, from which tables are made with one set of corrections."""
-
-    def __init__(self, records: list[Record], schema: Schema, aliases: Aliases) -> None:
-        self.records = {record["id"]: record for record in records}
-        self.applier = Applier(schema)
-        from_inputs = frozenset(name for record in records for name in record["extra"])
-        self.empty = Tables([], schema, aliases, from_inputs)
-
-    def corrected(self, paper: str, corrections: Corrections) -> Record:
-        return self.applier.corrected(self.records[paper], corrections.in_force(paper))
-
-    def tables(self, corrections: Corrections) -> Tables:
-        tables = self.empty.of([self.corrected(paper, corrections) for paper in self.records])
-        for paper in tables.surveyed:  # a merged name depends on all the papers
-            paper.record["benchmarks"] = list(paper.benchmarks.values())
-        tables.known_benchmarks = frozenset(name for p in tables.surveyed for name in p.benchmarks)
-        return tables
-
-    def cell(self, place: Place, corrections: Corrections) -> Cell:
-        """What one cell shows; None if the tables do not have it."""
-        if place.paper not in self.records or place.table not in self.empty.names:
-            return None
-        record = self.corrected(place.paper, corrections)
-        if place.table == PAPERS:
-            columns = self.empty.paper_columns.all([record], self.empty.from_inputs)
-            return next((c.show(record) for c in columns if c.key == place.key), None)
-        table = self.empty.of([record]).get(place.table)
-        if place.key not in [column.key for column in table.columns]:
-            return None
-        cells = dict(zip(table.ids, table.cells(place.key), strict=True))
-        return cells.get(RowId(place.paper, place.row))
+def all_tables(
+    records: list[Record], schema: Schema, aliases: Aliases, from_inputs: frozenset[str]
+) -> Tables:
+    """Of a whole workspace. Each record gets its merged names, which depend on all the papers."""
+    tables = Tables(records, schema, aliases, from_inputs)
+    for paper in tables.surveyed:
+        paper.record["benchmarks"] = list(paper.benchmarks.values())
+    tables.known_benchmarks = frozenset(name for p in tables.surveyed for name in p.benchmarks)
+    return tables

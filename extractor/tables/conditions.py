@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from extractor.errors import ExtractorError
 from extractor.paper import Cell
-from extractor.records.corrections import EXTRA
+from extractor.records.keys import EXTRA
 from extractor.tables.ordering import EMPTY, NUMBERS, Rank, rank
 from extractor.tables.papers import INTRODUCED
 from extractor.tables.table import Column, column_named, find_column

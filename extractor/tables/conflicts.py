@@ -1,7 +1,9 @@
 """Conflicts in words: a line for the terminal, and a table for the workbook."""
 
+from extractor.edits.events import Conflict, Edit
+from extractor.edits.fold import Waiting
 from extractor.markup import plain
-from extractor.records.corrections import PAPERS, Conflict, Correction
+from extractor.records.keys import PAPERS
 from extractor.tables.table import Column, Look, Table, rows_for
 
 HOW_TO_SETTLE = (
@@ -10,41 +12,43 @@ HOW_TO_SETTLE = (
 )
 
 
-def conflict_id(conflict: Conflict) -> str:
-    return f"c{conflict.other.id}"
-
-
-def cell_name(conflict: Conflict) -> str:
-    edit = max(conflict, key=lambda correction: correction.header != "Row")
-    if edit.table == PAPERS or not edit.anchor:
+def cell_name(*edits: Edit) -> str:
+    edit = max(edits, key=lambda edit: edit.header != "Row")
+    if edit.place.table == PAPERS or not edit.anchor:
         return edit.header
-    first = next((value for value in edit.anchor.item.values() if value), "an added row")
-    return f"{edit.header} of {plain(str(first))} in {edit.table.capitalize()}"
+    first = next(filter(None, edit.anchor.values.values()), "an added row")
+    return f"{edit.header} of {plain(str(first))} in {edit.place.table.capitalize()}"
 
 
-def _value(correction: Correction) -> str:
-    if correction.is_withdrawn:
+def _value(edit: Edit) -> str:
+    if edit.kind == "reset":
         return "(undone)"
-    return "(empty)" if correction.cell is None else str(correction.cell)
+    return "(empty)" if edit.cell is None else str(edit.cell)
 
 
-def _author(correction: Correction) -> str:
-    return ", ".join(filter(None, [correction.by or correction.source, correction.at[:10]]))
+def _author(edit: Edit) -> str:
+    return ", ".join(filter(None, [edit.by or edit.source, edit.at[:10]]))
 
 
-def side_of(correction: Correction) -> str:
-    return f"'{_value(correction)}' ({_author(correction) or 'here'})"
+def side_of(edit: Edit) -> str:
+    return f"'{_value(edit)}' ({_author(edit) or 'here'})"
 
 
 def described(conflict: Conflict) -> str:
-    kept, other = map(side_of, conflict)
-    return f"Conflict in {conflict.kept.paper}, {cell_name(conflict)}: shown {kept}; other {other}"
+    place, kept, other = conflict
+    sides = f"shown {side_of(kept)}; other {side_of(other)}"
+    return f"Conflict in {place.paper}, {cell_name(kept, other)}: {sides}"
 
 
-ID_COLUMN = Column("conflict", "Conflict", conflict_id, look=Look.CODE)
+def why_it_waits(waiting: Waiting) -> str:
+    edit, why = waiting
+    return f"Waiting in {edit.place.paper}, {cell_name(edit)}: {side_of(edit)}, as {why}"
+
+
+ID_COLUMN = Column("conflict", "Conflict", lambda conflict: conflict.id, look=Look.CODE)
 _COLUMNS = [
-    Column("id", "ID", lambda conflict: conflict.kept.paper, look=Look.CODE),
-    Column("cell", "Cell", cell_name),
+    Column("id", "ID", lambda conflict: conflict.place.paper, look=Look.CODE),
+    Column("cell", "Cell", lambda conflict: cell_name(conflict.kept, conflict.other)),
     Column("kept", "Shown", lambda conflict: _value(conflict.kept), widest=40),
     Column("kept_by", "Shown by", lambda conflict: _author(conflict.kept)),
     Column("other", "Other", lambda conflict: _value(conflict.other), widest=40),

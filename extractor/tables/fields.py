@@ -47,7 +47,9 @@ def as_words(node: Node, value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, dict):
         return _object_in_words(node, value)
-    return plain(str(value)) if node.type in ("name", "phrase") else str(value)
+    return (
+        plain(value) if node.type in ("name", "phrase") and isinstance(value, str) else str(value)
+    )
 
 
 def _object_in_words(node: Node, item: dict[str, Any]) -> str:

@@ -50,7 +50,9 @@ def _column(name: str, papers: list[SurveyedPaper], audience: Audience) -> Colum
 
 
 def _shared_metric(name: str, papers: list[SurveyedPaper]) -> str:
-    figures = [tied.figure for paper in papers for tied in paper.figures if name in tied.benchmarks]
+    figures = [
+        tied.row.values for paper in papers for tied in paper.figures if name in tied.benchmarks
+    ]
     metrics = [plain(figure["metric"] or "") for figure in figures]
     return metrics[0] if len(set(map(name_key, metrics))) == 1 else ""
 
@@ -60,7 +62,7 @@ def _cell(
 ) -> str | None:
     if name not in paper.benchmarks:
         return None
-    figures = [tied.figure for tied in paper.figures if name in tied.benchmarks]
+    figures = [tied.row.values for tied in paper.figures if name in tied.benchmarks]
     is_finding = reports_findings(paper.record)
     if audience is Audience.PRINT:
         texts = [figure_in_print(f, heading_has_metric) + DAGGER * is_finding for f in figures]

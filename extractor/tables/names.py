@@ -75,6 +75,10 @@ class BenchmarkNames:
                 return own
         return [usual]
 
+    def spellings(self, name: str, abstract: str) -> set[str]:
+        """Two names that share one of these are the same benchmark."""
+        return {name_key(spelling) for spelling in (name, *self.of(name, abstract))}
+
 
 def look_alikes(names: list[str]) -> dict[str, list[str]]:
     """Names that differ only in a version, a size, a sign or one letter. Never merged."""

@@ -1,15 +1,15 @@
 """The papers table, for any schema."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 from extractor.markup import plain
 from extractor.paper import Cell
-from extractor.records.apply import corrected_name
 from extractor.records.citations import is_a_citation_key
-from extractor.records.corrections import EXTRA, FIELD, PAPERS
+from extractor.records.keys import EXTRA, FIELD, PAPERS, corrected_name
 from extractor.records.record import Record
 from extractor.records.rows import FIGURE_TYPES
 from extractor.schema.tree import PAPER, Node, Schema
@@ -91,20 +91,23 @@ _AFTER_THE_FIELDS = [
 ]
 
 
-def own_column(name: str, header: str) -> Column:
-    """One that a person or an input added. Its subject is anything with `extra`."""
-    return Column(EXTRA + name, header, lambda row: row["extra"].get(name), lambda cell: cell)
-
-
 def own_columns(
-    names: Iterable[str], beside: list[Column], from_inputs: Collection[str] = ()
+    names: Iterable[str],
+    beside: list[Column],
+    extra_of: Callable[[Any], dict[str, Cell]],
+    from_inputs: Collection[str] = (),
 ) -> list[Column]:
+    """Those that a person or an input added."""
+
+    def show(name: str, subject: Any) -> Cell:
+        return extra_of(subject).get(name)
+
     taken = {column.header for column in beside}
     columns = []
     for name in dict.fromkeys(names):
         header = header_for(name, taken, " (input)" if name in from_inputs else " (yours)")
         taken.add(header)
-        columns.append(own_column(name, header))
+        columns.append(Column(EXTRA + name, header, partial(show, name), lambda cell: cell))
     return columns
 
 
@@ -126,7 +129,7 @@ class PaperColumns:
         names = (name for record in records for name in record["extra"])
         is_needed = any(record.get("abstract_source") for record in records)
         shown = [column for column in self.built_in if column is not ABSTRACT_SOURCE or is_needed]
-        return shown + own_columns(names, self.built_in, from_inputs)
+        return shown + own_columns(names, self.built_in, itemgetter("extra"), from_inputs)
 
     def table(self, records: list[Record], from_inputs: Collection[str]) -> Table:
         columns = self.all(records, from_inputs)
@@ -204,8 +207,8 @@ class PaperColumns:
                 return replace(column, header=header_for("Code", taken), look=Look.LINK)
         return column
 
-    def _aliased(self, section: str, name: str | None) -> str | None:
-        return None if name is None else self.aliases.shown(section, str(name))
+    def _aliased(self, section: str, name: Any) -> str | None:
+        return None if name is None else self.aliases.shown(section, name)
 
     def _benchmarks(self, entries: list[dict[str, str]]) -> str | None:
         names = (

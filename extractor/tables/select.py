@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from extractor.markup import plain
-from extractor.records.corrections import BENCHMARKS
+from extractor.records.keys import BENCHMARKS, RESULTS
 from extractor.records.record import Record
-from extractor.records.rows import RESULTS, keeping_rows, rows_of
+from extractor.records.rows import keeping_rows, rows_of
 from extractor.sources.inputs import parse_date
 from extractor.tables.catalogue import Tables
 from extractor.tables.conditions import Conditions, parse_conditions

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from extractor.errors import ExtractorError
 from extractor.grounding.names import name_key
 from extractor.paper import Cell
-from extractor.records.corrections import PAPERS
+from extractor.records.keys import PAPERS
 from extractor.tables.catalogue import Tables
 from extractor.tables.matrix import BENCHMARK, matrix_table, usual_benchmarks
 from extractor.tables.ordering import rank, sorted_places

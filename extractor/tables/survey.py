@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import cast
 
 from extractor.grounding.sentences import without_lead_in
 from extractor.paper import Cell
 from extractor.records.citations import surname
-from extractor.records.record import Record, ReportedFigure, UsedBenchmark
+from extractor.records.record import Record, UsedBenchmark
 from extractor.records.rows import FIGURE_TYPES, Row, RowList, rows_of
 from extractor.tables.aliases import Aliases
 from extractor.tables.names import BenchmarkNames, look_alikes
@@ -21,10 +20,6 @@ LONGEST_LABEL, LONGEST_PRINTED_LABEL = 70, 40
 class TiedFigure:
     row: Row
     benchmarks: list[str]  # under their merged names
-
-    @property
-    def figure(self) -> ReportedFigure:
-        return cast(ReportedFigure, self.row.item)
 
 
 @dataclass
@@ -72,13 +67,9 @@ def _merged(
     for entry in sorted(entries, key=lambda entry: entry["role"] != "introduced"):
         add(entry["name"], entry["role"] or "used")
 
-    listed, figures = set(benchmarks), []
+    figures = []
     for row in rows_of(record, results):
-        written = row.item["benchmarks"]
-        if "benchmarks" in record["corrected"] and "benchmarks" not in row.edited:
-            # The user's list beats the model.
-            written = [name for name in written if listed >= {*names.of(name, record["abstract"])}]
-        tied = [merged for name in written for merged in add(name, "used")]
+        tied = [merged for name in row.values["benchmarks"] for merged in add(name, "used")]
         figures.append(TiedFigure(row, list(dict.fromkeys(tied))))
     return benchmarks, figures
 
@@ -86,7 +77,7 @@ def _merged(
 def _label(record: Record, aliases: Aliases, audience: Audience) -> str:
     """Its method, else the benchmark that it introduces, else its authors or title."""
     if method := (record["fields"] or {})["method_name"]:
-        return aliases.shown("methods", str(method))
+        return aliases.shown("methods", method)
     if benchmarks := introduced(record):
         return benchmarks[0]
     if audience is Audience.PRINT and record["authors"]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from extractor.edits.editor import Typing
 from extractor.errors import ExtractorError
 from extractor.paper import Cell
+from extractor.records.keys import BENCHMARKS
 
 LONGEST_CELL = 32_000  # Excel holds 32,767 UTF-16 units
 _ONE_FOR_EACH_ROW = ("rows", "ids", "groups", "citations")
@@ -23,7 +25,7 @@ class Look(Enum):
 
 @dataclass(frozen=True)
 class Column:
-    """Corrections refer to the `key`, which stays the same whatever the `header` says."""
+    """Edits refer to the `key`, which stays the same whatever the `header` says."""
 
     key: str
     header: str
@@ -34,6 +36,12 @@ class Column:
     look: Look = Look.WRAPPED
     widest: int = 30  # characters
     subheader: str = ""  # in print: what all its figures measure
+
+    def typing(self, cell: Cell, replaced: str = "") -> Typing:
+        """What typing `cell` over that text means. Raises ValueError, with advice."""
+        assert self.parse
+        earlier = self.parse(f"{replaced};") if self.key == BENCHMARKS else None
+        return Typing(self.key, self.header, cell, self.parse(cell), replaced, earlier)
 
 
 class RowId(NamedTuple):

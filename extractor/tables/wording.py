@@ -1,14 +1,13 @@
 """How figures and papers read in a cell."""
 
 import re
-from collections.abc import Mapping
 from enum import Enum, auto
-from typing import Any
 
+from extractor.edits.amounts import UNIT_SIGNS
 from extractor.grounding.sentences import proposal
 from extractor.markup import plain
-from extractor.records.record import Record, ReportedFigure
-from extractor.records.row_edits import UNIT_SIGNS
+from extractor.records.record import Record
+from extractor.records.rows import Values
 
 BOUNDS = {"up_to": "up to", "at_least": "at least", "below": "below", "about": "about"}
 # As in "a 3.1-point gain" and "7.1% points", which read badly before "better".
@@ -30,7 +29,7 @@ class Audience(Enum):
     PRINT = auto()  # for readers too, but with little room
 
 
-def bounded_figure(result: Mapping[str, Any], key: str = "figure") -> str:
+def bounded_figure(result: Values, key: str = "figure") -> str:
     if result.get("value") is None:  # typed by the user
         return str(result[key])
     figure = plain(result[key])
@@ -42,7 +41,7 @@ def bounded_figure(result: Mapping[str, Any], key: str = "figure") -> str:
     return f"{BOUNDS.get(result['bound'], '')} {figure}".lstrip()
 
 
-def figure_with_metric(result: ReportedFigure) -> str:
+def figure_with_metric(result: Values) -> str:
     """A gain says "better" or "worse", so it reads as neither a score nor an increase."""
     metric, direction = plain(result.get("metric") or ""), result.get("direction")
     if direction == "better" and metric.startswith(_SAY_BETTER):
@@ -50,7 +49,7 @@ def figure_with_metric(result: ReportedFigure) -> str:
     return " ".join(filter(None, [bounded_figure(result), direction, metric and f"({metric})"]))
 
 
-def figure_in_print(result: ReportedFigure, heading_has_metric: bool) -> str:
+def figure_in_print(result: Values, heading_has_metric: bool) -> str:
     """With one way to write each unit, and without a metric that says nothing."""
     figure = bounded_figure(result)
     if result["value"] is not None and result["unit"] in UNIT_SIGNS:
@@ -68,7 +67,7 @@ def figure_in_print(result: ReportedFigure, heading_has_metric: bool) -> str:
     return f"{figure} {metric}".strip()
 
 
-def figure_in_full(result: ReportedFigure) -> str:
+def figure_in_full(result: Values) -> str:
     parts = [figure_with_metric(result)]
     if result["benchmarks"]:
         parts.append("on " + ", ".join(map(plain, result["benchmarks"])))

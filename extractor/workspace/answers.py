@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from extractor.library.entry import Entry
 from extractor.llm.job import Job, Outcome, Question, cache_key
 from extractor.paper import digest
 from extractor.schema.tree import Schema
 from extractor.workspace.cache import Cache
-from extractor.workspace.entry import Entry
 
 
 class State(Enum):
@@ -69,9 +69,8 @@ class Answers:
     def _earlier_answer(self, texts: list[str], schema: Schema) -> Outcome | None:
         for text in texts:
             for outcome in reversed(self.cache.answers_about(text)):
-                was_chosen = outcome.job is None or outcome.job in self.used_jobs
                 fits = any(node.name in (outcome.answer or {}) for node in schema.fields)
-                if was_chosen and fits:
+                if fits and (outcome.job or "") in self.used_jobs:
                     return outcome
         return None
 

@@ -4,6 +4,7 @@ It is kept in the user's configuration folder, with a file for each server and e
 """
 
 import os
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
@@ -25,12 +26,16 @@ class _AllowedWorkspace:
     folder: str = ""
     id: str = ""  # so that another workspace in the same place inherits nothing
     paths: set[str] = field(default_factory=set)
+    exported: set[str] = field(default_factory=set)  # the files that it wrote for this user
     lookup: bool = False
 
 
+def config_folder() -> str:
+    return os.environ.get("EXTRACTOR_CONFIG") or platformdirs.user_config_dir("extractor", False)
+
+
 def _file_for(kind: str, name: str) -> Path:
-    folder = os.environ.get("EXTRACTOR_CONFIG") or platformdirs.user_config_dir("extractor", False)
-    return Path(folder, kind, f"{digest(name)}.json")
+    return Path(config_folder(), kind, f"{digest(name)}.json")
 
 
 class Consent:
@@ -44,8 +49,10 @@ class Consent:
         self._file = _file_for("workspaces", str(self.folder))
         self._own = load(self._file, _AllowedWorkspace)
         self.knows_the_place = bool(self._own.folder)
+        self._as_stored = deepcopy(self._own)
         if self._own.id != workspace_id:
             self._own = _AllowedWorkspace(str(self.folder), workspace_id)
+        self.exported = self._own.exported
         self._new_servers: dict[str, AllowedServer] = {}
         self.has_refused = False
         self.refused_links: list[str] = []  # they lie in the project, and lead out of it
@@ -57,12 +64,14 @@ class Consent:
         self._own.lookup = True
 
     def allow_server(self, url: str, is_main: bool, key_variable: str | None = None) -> None:
-        known = self.server(url) or AllowedServer(url)
-        self._new_servers[url] = replace(
-            known,
-            key_variable=known.key_variable if key_variable is None else key_variable,
-            takes_the_usual_key=known.takes_the_usual_key or is_main,
-        )
+        known = self.server(url)
+        wanted = known or AllowedServer(url)
+        if is_main:
+            wanted = replace(wanted, takes_the_usual_key=True)
+        if key_variable is not None:
+            wanted = replace(wanted, key_variable=key_variable)
+        if wanted != known:
+            self._new_servers[url] = wanted
 
     def server(self, url: str) -> AllowedServer | None:
         file = _file_for("servers", url)
@@ -78,8 +87,13 @@ class Consent:
     def has_lookup(self) -> bool:
         return self._own.lookup
 
-    def may_send_to(self, url: str) -> bool:
-        return self._noting(self.server(url) is not None)
+    def has_server(self, url: str, is_main: bool) -> bool:
+        """A column's server becomes the main one, with its key, only by the user's word."""
+        known = self.server(url)
+        return bool(known and (known.takes_the_usual_key or known.key_variable or not is_main))
+
+    def may_send_to(self, url: str, is_main: bool) -> bool:
+        return self._noting(self.has_server(url, is_main))
 
     def may_look_up(self) -> bool:
         return self._noting(self.has_lookup)
@@ -96,7 +110,10 @@ class Consent:
 
     def save(self) -> None:
         files = {_file_for("servers", url): asdict(s) for url, s in self._new_servers.items()}
-        files[self._file] = asdict(self._own) | {"paths": sorted(self._own.paths)}
+        if self._own != self._as_stored:
+            sets = {"paths": sorted(self._own.paths), "exported": sorted(self.exported)}
+            files[self._file] = asdict(self._own) | sets
         for file, content in files.items():
             file.parent.mkdir(parents=True, exist_ok=True)
             write_json(file, content)
+        self._as_stored = deepcopy(self._own)

@@ -1,10 +1,10 @@
-"""A workspace's folder: which file holds what, and loading them."""
+"""A workspace's folder: which file holds what, and loading and saving them."""
 
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from dataclasses import asdict, dataclass, field, fields, replace
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
@@ -12,41 +12,40 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from extractor.edits.events import Edit, Event, Undo
+from extractor.edits.log import Log
 from extractor.errors import ExtractorError
 from extractor.files.shipped import code_digest
 from extractor.files.stored import (
-    FORMAT,
     DamagedError,
     append_lines,
     file_digest,
     load,
     load_lines,
-    parse,
     replacing,
     typed,
     write_json,
     write_lines,
 )
+from extractor.library.library import Library, entry_from
 from extractor.llm.ledger import Ledger
-from extractor.records.corrections import Correction
-from extractor.tables.old_corrections import OldCorrection, migrated
-from extractor.workspace import migrate
+from extractor.paper import digest
 from extractor.workspace.answers import Answers
 from extractor.workspace.cache import Cache
 from extractor.workspace.consent import Consent
-from extractor.workspace.library import Library
 from extractor.workspace.settings import Settings, after_a_move
 from extractor.workspace.stamps import Stamped, Stamps
-from extractor.workspace.wishes import request
 
 
 @dataclass
 class Written:
-    """Digests of what we last wrote. They only save work, so the file is safe to lose."""
+    """What we last wrote. It only saves work, so the file is safe to lose."""
 
-    state: str | None = None  # of all the workspace's files together
-    workbook: str | None = None
-    last_save: int | None = None  # of the corrections that the records have
+    state: str | None = None  # the digest of all the workspace's files together
+    workbook: str | None = None  # its digest
+    snapshot: str = ""  # the id of the one in the workbook
+    events: int | None = None  # how much of the log the records have
+    reported: list[str] = field(default_factory=list)  # the ids of conflicts and waiting edits
     is_theirs: bool = False  # whether a person has ever saved the workbook
 
 
@@ -66,9 +65,9 @@ class Contents:
 
     settings: Settings
     library: Library
+    log: Log
     cache: Cache
     ledger: Ledger
-    corrections: list[Correction]
     exported: Exported
     consent: Consent
 
@@ -76,22 +75,30 @@ class Contents:
         settings = self.settings
         return Answers(self.cache, self.ledger.awaited(), settings.digests(), settings.former_jobs)
 
+    def follow_a_move(self, home: str) -> None:
+        if self.settings.home not in (None, home):
+            moved = after_a_move(self.settings.home or "", home)
+            self.library.rename_sources(moved)
+            self.settings = self.settings.with_paths(moved)
+            # Here, a file that differs may be one that was never ours.
+            files = Exported({moved(file): mark for file, mark in self.exported.exports.items()})
+            self.exported = Exported({file: files.exports[file] for file in files.unchanged()})
+        self.settings = replace(self.settings, home=home)
+
 
 class Workspace:
     REWRITTEN_FILES = ("settings.json", "records.jsonl", "papers.csv", "papers.xlsx", "report.html")
     KEPT_FILES = (
-        "library.jsonl",
-        "cache.jsonl",
-        "corrections.jsonl",
-        "aliases.txt",
-        "batches.json",
-        "changes.jsonl",
-        "exports.json",
+        *("library.jsonl", "cache.jsonl", "corrections.jsonl", "aliases.txt"),
+        *("batches.json", "changes.jsonl", "exports.json"),
     )
     OWN_FILES = REWRITTEN_FILES + KEPT_FILES
 
     def __init__(self, path: str | PathLike[str], has_tables: bool = True) -> None:
         self.path, self.has_tables = Path(path).expanduser(), has_tables
+        self.settings = self.path / "settings.json"
+        self.library = self.path / "library.jsonl"
+        self.log = self.path / "corrections.jsonl"
         self.records = self.path / "records.jsonl"
         self.csv = self.path / "papers.csv"
         self.report = self.path / "report.html"
@@ -106,12 +113,16 @@ class Workspace:
         with tempfile.TemporaryDirectory() as folder:
             yield cls(folder, has_tables=False)
 
+    @property
+    def home(self) -> str:
+        return str(self.path.resolve().parent)
+
     def owns(self, path: Path) -> bool:
         own = [self.path, *(self.path / name for name in self.OWN_FILES)]
         return path.resolve() in [file.resolve() for file in own]
 
     def exists(self) -> bool:
-        return (self.path / "library.jsonl").exists()
+        return self.library.exists()
 
     def require(self) -> None:
         if not self.exists():
@@ -143,8 +154,11 @@ class Workspace:
         finally:
             lock.release()
 
-    def locked_unless(self, is_only_read: bool) -> AbstractContextManager[None]:
-        return nullcontext() if is_only_read else self.locked()
+    def may_follow_its_links(self, consent: Consent) -> bool:
+        """A copy of a project must not write into the original's shared folder."""
+        files = [self.path.resolve() / name for name in (*self.OWN_FILES, "backups")]
+        refused = [file for file in files if not consent.may_use(str(file))]
+        return not refused
 
     def back_up(self, file: Path) -> Path:
         name = f"{file.stem}-{datetime.now():%Y%m%d-%H%M%S}-{(file_digest(file) or '')[:6]}"
@@ -154,69 +168,43 @@ class Workspace:
             shutil.copyfile(file, part)
         return backup
 
-    def settings(self) -> Settings:
-        return load(self.path / "settings.json", Settings)
-
-    def may_follow_its_links(self, consent: Consent) -> bool:
-        """A copy of a project must not write into the original's shared folder."""
-        files = [self.path.resolve() / name for name in (*self.OWN_FILES, "backups")]
-        return all([consent.may_use(str(file)) for file in files])  # noqa: C419 - to note them all
-
     def load(self) -> Contents:
-        path = self.path / "settings.json"
-        try:
-            line = parse(path.read_bytes(), path) if path.exists() else {"format": FORMAT}
-            is_old = line.get("format", 1) < FORMAT
-            settings = typed(migrate.settings_line(line) if is_old else line, Settings)
-        except ValueError:
-            raise DamagedError(str(path)) from None
-        library = Library(self.path / "library.jsonl")
-        exported = load(self.path / "exports.json", Exported)
-        if is_old and not exported.exports:
-            with suppress(DamagedError):
-                exported = load(self.path / ".written.json", Exported)
-            exported.exports = {e.file: None for e in settings.exports} | exported.exports
-        home = str(self.path.resolve().parent)
-        was_moved = settings.home not in (None, home)
-        if was_moved:
-            moved = after_a_move(settings.home or "", home)
-            library.rename_sources(moved)
-            settings = settings.with_paths(moved)
-            # Here, a file that differs may be one that was never ours.
-            exported.exports = {moved(file): mark for file, mark in exported.exports.items()}
-            exported.exports = {file: exported.exports[file] for file in exported.unchanged()}
-        cache = Cache(self.path / "cache.jsonl")
-        ledger = load(self.path / "batches.json", Ledger)
-        corrections = self._load_corrections(settings)
+        """Of a workspace in the present format. `migrate.folder` loads any."""
+        library = Library(load_lines(self.library, entry_from))
+        log = Log(load_lines(self.log, event_from, may_be_torn=True))
+        return self.contents_with(load(self.settings, Settings), library, log)
+
+    def contents_with(self, settings: Settings, library: Library, log: Log) -> Contents:
         consent = Consent(self.path, settings.id)
         if not self.exists():
             consent.allow_paths(str(self.path.resolve()))
-        contents = Contents(
-            replace(settings, home=home), library, cache, ledger, corrections, exported, consent
-        )
-        if is_old:
-            migrate.adopt(self, contents, was_moved or not settings.home)
-        return contents
+        cache, ledger = Cache(self.path / "cache.jsonl"), load(self.path / "batches.json", Ledger)
+        exported = load(self.path / "exports.json", Exported)
+        return Contents(settings, library, log, cache, ledger, exported, consent)
 
     def save(self, contents: Contents) -> None:
-        """Answers and batches are not among these: they are saved as they come."""
-        if not self.may_follow_its_links(contents.consent):
-            raise ExtractorError(request(self, contents))
+        """Answers, batches and edits are not among these: they are saved as they come."""
+        self.save_library(contents.library)
+        self.save_settings(contents)
+
+    def save_library(self, library: Library) -> None:
+        library.citation_keys()
+        write_lines(self.library, library.lines())
+
+    def save_settings(self, contents: Contents) -> None:
         if self.has_tables:
-            contents.consent.save()
-        contents.library.save()
-        self.save_corrections(contents.corrections)  # old ones, before their schema can change
-        self.save_exported(contents.exported)
-        self.save_settings(contents.settings)
+            self.save_exported(contents)
+        write_json(self.settings, asdict(contents.settings))
 
-    def save_exported(self, exported: Exported) -> None:
-        write_json(self.path / "exports.json", asdict(exported))
-
-    def save_settings(self, settings: Settings) -> None:
-        write_json(self.path / "settings.json", asdict(settings))
+    def save_exported(self, contents: Contents) -> None:
+        contents.consent.save()
+        write_json(self.path / "exports.json", asdict(contents.exported))
 
     def save_ledger(self, ledger: Ledger) -> None:
         write_json(self.path / "batches.json", asdict(ledger))
+
+    def append_events(self, events: list[Event]) -> None:
+        append_lines(self.log, (event.as_line() for event in events))
 
     def written(self) -> Written:
         with suppress(DamagedError):
@@ -225,6 +213,15 @@ class Workspace:
 
     def save_written(self, written: Written) -> None:
         write_json(self.path / ".written.json", asdict(written))
+
+    def state(self, settings: Settings) -> str | None:
+        """Changes with any file that goes into the tables or comes out, and with our own code."""
+        files = [self.path / name for name in self.OWN_FILES]
+        files += [Path(export.file) for export in settings.exports]
+        try:
+            return digest(str([code_digest(), self.home, *map(file_digest, files)]))
+        except OSError:  # as on Windows, for a table that is open
+            return None
 
     def stamps(self) -> dict[str, Stamped]:
         with suppress(DamagedError):
@@ -238,27 +235,8 @@ class Workspace:
         write_json(self.path / ".read.json", asdict(Stamps(self._basis_of_stamps(), files)))
 
     def _basis_of_stamps(self) -> str:
-        return f"{file_digest(self.path / 'library.jsonl')} {code_digest()}"
-
-    def _load_corrections(self, settings: Settings) -> list[Correction]:
-        lines = list(load_lines(self.path / "corrections.jsonl", _correction_from))
-        old = [line for line in lines if isinstance(line, OldCorrection)]
-        current = [line for line in lines if isinstance(line, Correction)]
-        return [*migrated(old, settings.loaded_schema()), *current] if old else current
-
-    def save_corrections(self, log: list[Correction]) -> None:
-        write_lines(self.path / "corrections.jsonl", map(_line_for, log))
-
-    def append_corrections(self, corrections: list[Correction]) -> None:
-        append_lines(self.path / "corrections.jsonl", map(_line_for, corrections))
+        return f"{file_digest(self.library)} {code_digest()}"
 
 
-def _correction_from(line: dict[str, Any]) -> Correction | OldCorrection:
-    return typed(line, OldCorrection) if line.get("format", 1) == 1 else typed(line, Correction)
-
-
-def _line_for(correction: Correction) -> dict[str, Any]:
-    """Without the keys that say nothing, so that a person can read the file."""
-    defaults = {item.name: item.default for item in fields(Correction)}
-    line = vars(correction) | {"anchor": correction.anchor and vars(correction.anchor)}
-    return {key: value for key, value in line.items() if value != defaults[key]}
+def event_from(line: dict[str, Any]) -> Event:
+    return typed(line, Undo) if "undoes" in line else typed(line, Edit)

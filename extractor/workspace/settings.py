@@ -59,6 +59,7 @@ class Settings:
     forgotten_files: list[str] = field(default_factory=list)
     exports: list[Export] = field(default_factory=list)  # to be written after every run
     columns: list[AddedColumn] = field(default_factory=list)
+    hidden: dict[str, list[str]] = field(default_factory=dict)  # column keys, by table
 
     def main_schema(self) -> Schema:
         return schema_from_definition(self.schema) if self.schema else PAPER
@@ -82,7 +83,10 @@ class Settings:
 
     def digests(self) -> set[str]:
         """Of all the jobs that were ever run here."""
-        return {self.digest, *self.earlier_digests, *(c.digest for c in self.columns)} - {""}
+        return {
+            *self.earlier_digests,
+            *filter(None, [self.digest, *(c.digest for c in self.columns)]),
+        }
 
     def can_ask(self, column: AddedColumn | None = None) -> bool:
         """Whether the model knows the main fields, or that column."""
@@ -121,13 +125,16 @@ def _in_moved_folder(file: str, rename: Callable[[str], str]) -> str:
 
 
 def after_a_move(old_home: str, new_home: str) -> Callable[[str], str]:
-    """For a project that was moved or copied: a path's twin beside the new home, if it has one."""
+    """For a project that was moved or copied: a path's twin beside the new home.
+
+    A path outside the project that has no twin stays as it is.
+    """
 
     @cache
     def moved(path: str) -> str:
         if not os.path.isabs(path) or Path(path).drive != Path(old_home).drive:
             return path
         twin = os.path.normpath(Path(new_home, os.path.relpath(path, old_home)))
-        return twin if os.path.exists(twin) else path
+        return twin if os.path.exists(twin) or Path(path).is_relative_to(old_home) else path
 
     return moved

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from extractor.options import DEFAULT_WORKSPACE
 from extractor.sources.inputs import shown
+from extractor.workspace.consent import config_folder
 
 if TYPE_CHECKING:
     from extractor.workspace.folder import Contents, Workspace
@@ -28,8 +29,7 @@ def wishes(contents: "Contents") -> Iterator[str]:
     settings, consent = contents.settings, contents.consent
     servers = settings.servers(contents.ledger)
     for url in servers:
-        known = consent.server(url)
-        if not known or (url == servers[0] and not known.takes_the_usual_key):
+        if not consent.has_server(url, is_main=url == servers[0]):
             with_the_key = ", with your API key," if url == servers[0] else ""
             yield f"send abstracts{with_the_key} to {url}"
     if settings.lookup and not consent.has_lookup:
@@ -47,7 +47,7 @@ def request(workspace: "Workspace", contents: "Contents") -> str:
     quoted = f'"{workspace.path}"' if os.name == "nt" else shlex.quote(str(workspace.path))
     return "\n".join(
         [
-            "This workspace comes from another place or person, and needs your permission to:",
+            f"This workspace needs your permission, which {config_folder()} lacks, to:",
             *(f"  {wish}" for wish in wishes(contents)),
             "None of that was done. To allow it, run: extractor allow"
             + ("" if is_default else f" -w {quoted}"),

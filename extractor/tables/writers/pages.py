@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from extractor.records.record import Record
+from extractor.records.record import Record, spans_in
 
 FOLDER = Path(__file__).with_name("page")
 
@@ -30,7 +30,7 @@ def pieces(record: Record) -> list[Any]:
     Cut here because JavaScript counts characters differently.
     """
     text = record["abstract"]
-    spans = sorted(record["evidence"].items(), key=lambda item: item[1][1] - item[1][0])
+    spans = sorted(spans_in(record).items(), key=lambda item: item[1][1] - item[1][0])
     cuts = sorted({0, len(text), *(place for _, span in spans for place in span)})
     fields = {}  # by a piece's start; the shortest evidence comes last, and wins
     for path, (first, last) in reversed(spans):

@@ -1,11 +1,10 @@
 """report.html: one file, with its data inside."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any
 
-from extractor.records.corrections import EXTRA, FIELD
-from extractor.records.rows import RESULTS
+from extractor.records.keys import EXTRA, FIELD, RESULTS
 from extractor.tables.catalogue import Tables
 from extractor.tables.papers import ABSTRACT, DOUBTS
 from extractor.tables.writers.pages import FOLDER, page_html, pieces
@@ -13,10 +12,12 @@ from extractor.tables.writers.pages import FOLDER, page_html, pieces
 CHART_BARS = 12
 
 
-def report_html(tables: Tables, is_hidden: Callable[[str, str], bool]) -> str:
-    """`is_hidden` takes a table's name and a column's key: what the workbook hides is left out."""
+def report_html(tables: Tables, hidden: Mapping[str, list[str]]) -> str:
+    """`hidden` has the keys of the columns to leave out, by table."""
     papers = tables.get("papers")
-    keys = [c.key for c in papers.columns if c is not ABSTRACT and not is_hidden("papers", c.key)]
+    keys = [
+        c.key for c in papers.columns if c is not ABSTRACT and c.key not in hidden.get("papers", [])
+    ]
     headers = {column.key: column.header for column in papers.columns}
     papers = papers.only(keys)
     benchmarks = {paper.record["id"]: list(paper.benchmarks) for paper in tables.surveyed}
@@ -43,16 +44,16 @@ def report_html(tables: Tables, is_hidden: Callable[[str, str], bool]) -> str:
         "benchmarks": counts.most_common(),
         "bars": CHART_BARS,
         "matrix": matrix and {"columns": matrix.headers, "rows": matrix.rows, "note": matrix.note},
-        "results": _results(tables, is_hidden) if matrix else None,
+        "results": _results(tables, hidden.get(RESULTS, [])) if matrix else None,
     }
     return page_html(FOLDER / "report.html", data)
 
 
-def _results(tables: Tables, is_hidden: Callable[[str, str], bool]) -> dict[str, Any]:
+def _results(tables: Tables, hidden: list[str]) -> dict[str, Any]:
     results = tables.get(RESULTS)
     own = [column.key for column in results.columns if column.key.startswith(EXTRA)]
     doubtful = [bool(doubt) for doubt in results.cells(DOUBTS)]
     keys = [*results.brief, *own, DOUBTS, "sentence"]
-    results = results.only([key for key in keys if not is_hidden(RESULTS, key)])
+    results = results.only([key for key in keys if key not in hidden])
     shown = {"columns": results.headers, "rows": results.rows, "note": results.note}
     return shown | {"doubtful": doubtful}

@@ -5,11 +5,11 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
-from openpyxl.styles.cell_style import StyleArray
 from openpyxl.utils import get_column_letter
 
 from extractor.paper import Cell
 from extractor.tables.table import Column, Look, Table, fit_for_cell
+from extractor.tables.writers.openpyxl_insides import cells_of, copy_style, put_text, style_of
 
 LONGEST_LINK, MOST_LINKS, LONGEST_TITLE = 2000, 65_530, 31  # Excel's limits
 MOST_LINES, LINE_HEIGHT = 10, 15
@@ -42,13 +42,12 @@ class SheetWriter:
         self._styles: dict[tuple[str, bool], Any] = {}
         self._widths = {size.min: size.width for size in sheet.column_dimensions.values()}
         self._lines: dict[int, int] = {}  # that each row needs
-        self._links = sum(bool(cell.hyperlink) for cell in sheet._cells.values())
+        self._links = sum(bool(cell.hyperlink) for cell in cells_of(sheet).values())
 
     def put(self, row: int, number: int, column: Column, value: Cell) -> Any:
-        cell = self.sheet._get_cell(row, number)
+        cell = self.sheet.cell(row, number)
         if isinstance(value, str):
-            # Past openpyxl's setter, which is slow and takes some text for formulas or errors.
-            cell._value, cell.data_type = fit_for_cell(value), "s"
+            put_text(cell, fit_for_cell(value))
             if column.look is Look.WRAPPED:
                 self._make_room(row, number, value)
         else:
@@ -61,9 +60,8 @@ class SheetWriter:
             if (column.key, needs_prefix) not in self._styles:
                 self._apply_look(cell, column)
                 cell.quotePrefix = needs_prefix
-                self._styles[column.key, needs_prefix] = cell._style
-            # Many times faster than setting each part.
-            cell._style = StyleArray(self._styles[column.key, needs_prefix])
+                self._styles[column.key, needs_prefix] = style_of(cell)
+            copy_style(self._styles[column.key, needs_prefix], cell)  # faster than part by part
         return cell
 
     def _make_room(self, row: int, number: int, text: str) -> None:

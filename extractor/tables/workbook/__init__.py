@@ -1,1 +1,0 @@
-"""papers.xlsx, there and back."""
