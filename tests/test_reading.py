@@ -248,6 +248,13 @@ def test_openalex_word_positions_saved_as_text():
 def test_a_guessed_encoding_is_named_and_utf_is_not(cli):
     assert "guessed as cp1252" in cli.ok("read", write("a.txt", A.encode("cp1252"))).err
     assert cli.ok("read", write("a.txt", A.encode("utf-16"))).err == ""
+    assert cli.ok("read", write("a.txt", b"It works.")).err == ""
+
+
+@pytest.mark.parametrize("formula", ["O(nε)", "λ≤3", "O(√n/ε²)", "5 μm", "2×", "τ²"])
+def test_utf8_with_a_formula_is_not_taken_for_another_encoding(formula):
+    text = f"We prove a bound of {formula} for the method, and test it on three benchmarks."
+    assert found(write("a.txt", text)) == [("", text)]
 
 
 def test_encoding_overrides_the_guess_and_is_remembered(cli, server):

@@ -8,7 +8,8 @@ from typing import IO
 from extractor.errors import ExtractorError
 
 # With more candidates, English with a few accents or dashes is taken for Korean or Russian.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
+# Only with "ascii" among them is valid UTF-8 taken at once, without ranking it against the others.
+_USUAL = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
 
 
 class NotTextError(ExtractorError):
@@ -18,21 +19,20 @@ class NotTextError(ExtractorError):
 def encoding_of(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    fitting = from_bytes(
+    match = from_bytes(
         content,
-        cp_isolation=_USUAL_ENCODINGS,
+        cp_isolation=_USUAL,
         steps=16,
         chunk_size=2048,
         preemptive_behaviour=False,  # an XML declaration outlives saving in another encoding
         language_threshold=1.0,  # the text is English in all of them, so language tells nothing
-    )
-    if not fitting:
+    ).best()
+    if match is None:
         raise NotTextError(
             "not text in a usual encoding: save it as CSV, XLSX, BibTeX, RIS, JSON or plain "
             "text in UTF-8, or name its encoding with --encoding"
         )
-    # They come best first, but the ranking holds a Greek letter in a formula against UTF-8.
-    return min(fitting, key=lambda match: match.encoding != "utf_8").encoding
+    return match.encoding
 
 
 def as_text(file: IO[bytes], encoding: str | None = None) -> IO[str]:

@@ -203,7 +203,7 @@ def _read_text(file: IO[bytes], path: PurePath, given: Input, in_folder: bool) -
         with as_text(file, given.encoding) as stream:
             items = _reader_for(Text(stream, _head(stream), path, given.column, in_folder))
             encoding = getattr(stream, "encoding", "")
-            if not given.encoding and not encoding.startswith("utf"):
+            if not given.encoding and not encoding.startswith(("utf", "ascii")):
                 advice = "if letters look wrong, name the right one with --encoding"
                 yield Notice(f"the encoding was guessed as {encoding}; {advice}", is_problem=False)
             yield from items
