@@ -170,16 +170,25 @@ def test_refusals_name_the_file_and_the_cause(cli, content, cause):
     assert cause in ran.err
 
 
+def test_bad_records_far_into_a_json_file_are_named_by_their_lines(cli):
+    text = f'{{"abstract": "{A}"}}\n{" " * 1_000_000}\n{{oops\n{{oops\n{{"abstract": "{B}"}}'
+    ran = cli("read", write("a.jsonl", text))
+    assert [json.loads(line)["abstract"] for line in ran.out.splitlines()] == [A, B]
+    assert "line 3: " in ran.err
+    assert "line 4: " in ran.err
+
+
 def test_an_archive_that_unpacks_too_far_is_refused(monkeypatch):
     monkeypatch.setattr("extractor.files.limits.ALWAYS_UNPACKED_BYTES", 1000)
     with pytest.raises(ExtractorError, match="unpacks"):
         found(write("a.gz", gzip.compress(b" " * 1_000_000)))
 
 
-def test_json_larger_than_the_read_buffer(monkeypatch):
-    monkeypatch.setattr("extractor.sources.json_stream.CHUNK", 7)
-    for name in ("csl.json", "lines.jsonl", "alex.json"):
-        assert found(write(name, SAMPLES[name])) == BOTH
+@pytest.mark.parametrize("name", ["refs.ris", "lines.jsonl"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_joined_files_with_a_byte_order_mark_each(name, line_end):
+    content = f"{SAMPLES[name]}\n".replace("\n", line_end).encode("utf-8-sig")
+    assert found(write(name, content * 2)) == BOTH * 2
 
 
 def test_a_folder_skips_what_is_no_paper_list_and_any_workspace(cli, server):
@@ -216,7 +225,7 @@ def test_no_damage_ends_in_a_traceback(name, damage):
         start = place * len(content) // 1000
         content[start : start + length] = splinter
     with suppress(ExtractorError):
-        items = list(read_file(io.BytesIO(content), name, Input(name), in_folder=False))
+        items = list(read_file(bytes(content), name, Input(name), in_folder=False))
         assert all(isinstance(item, Paper | Notice) for item in items)
 
 
@@ -235,9 +244,7 @@ json_values = st.recursive(
 @given(json_values)
 def test_no_shape_of_json_ends_in_a_traceback(value):
     content = f'{json.dumps(value)}\n{{"abstract": "{A}"}}'.encode()
-    assert (
-        list(read_file(io.BytesIO(content), "a.jsonl", Input("a.jsonl"), False))[-1].abstract == A
-    )
+    assert list(read_file(content, "a.jsonl", Input("a.jsonl"), False))[-1].abstract == A
 
 
 def test_openalex_word_positions_saved_as_text():

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from extractor.errors import ExtractorError
-from extractor.files.decoding import as_text
+from extractor.files.decoding import read_text
 from extractor.schema.builtin import PaperFields
 from extractor.sources.common import Notice, clean
 from extractor.sources.json_stream import json_values
@@ -61,15 +61,11 @@ class Labelled(BaseModel, coerce_numbers_to_str=True):
 
 def json_rows(path: Path) -> list[tuple[int, Any]]:
     """Every value in a JSON Lines file, with its line; an error for a file that has a bad one."""
-    try:
-        with path.open("rb") as file, as_text(file) as stream:
-            rows = list(json_values(stream))
-        if notices := [row.message for row in rows if isinstance(row, Notice)]:
-            raise ExtractorError(notices[0])
-        if not rows:
-            raise ExtractorError("the file is empty")
-    except ExtractorError as error:
-        raise ExtractorError(f"{path}: {error}") from None
+    rows = list(json_values(read_text(path)))
+    if notices := [row.message for row in rows if isinstance(row, Notice)]:
+        raise ExtractorError(f"{path}: {notices[0]}")
+    if not rows:
+        raise ExtractorError(f"{path}: the file is empty")
     return [row for row in rows if not isinstance(row, Notice)]
 
 

@@ -1,9 +1,6 @@
 """From bytes to text."""
 
-import codecs
-import io
 from pathlib import Path
-from typing import IO
 
 from extractor.errors import ExtractorError
 
@@ -35,19 +32,17 @@ def encoding_of(content: bytes) -> str:
     return match.encoding
 
 
-def as_text(file: IO[bytes], encoding: str | None = None) -> IO[str]:
-    """A stream with no byte order mark, whose lines all end alike."""
-    encoding = encoding or encoding_of(file.read())
-    file.seek(0)
-    is_utf8 = codecs.lookup(encoding).name == "utf-8"
-    return io.TextIOWrapper(file, "utf-8-sig" if is_utf8 else encoding)
+def decode(content: bytes, encoding: str) -> str:
+    """With no byte order marks, of which joined files have several, and one kind of line end."""
+    text = content.decode(encoding).replace("\ufeff", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
-    """A file that a person edits: a prompt, a schema, aliases."""
+    """A file that a person edits: a prompt, a schema, aliases, labels."""
     try:
-        with path.open("rb") as file, as_text(file) as stream:
-            return stream.read()
+        content = path.read_bytes()
+        return decode(content, encoding_of(content))
     except NotTextError:
         raise ExtractorError(f"{path} is not text: save it as UTF-8.") from None
     except OSError as error:

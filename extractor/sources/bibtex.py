@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
@@ -13,7 +13,6 @@ from bibtexparser.model import Entry
 from extractor.markup import plain
 from extractor.paper import Paper
 from extractor.sources.common import Items, Notice, make_paper
-from extractor.sources.streams import lines
 
 # Its warnings would repeat our notices, with line numbers that count from the entry.
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
@@ -21,7 +20,6 @@ logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
 _BLOCK_START = re.compile(r"\s*@\w+\s*[{(]")
 _START_WITH_NO_KEY = re.compile(r"\A(\s*@(?!string)\w+\s*[{(])\s*,?(?=\s*\w+\s*=)", re.IGNORECASE)
 _NO_KEY = "no-key-given"
-_CROSSREF = re.compile(r'\bcrossref\s*=\s*[{"]+([^}"]+)', re.IGNORECASE)
 _SIGN = re.compile(r'\\.|[{}"#=]', re.DOTALL)
 _INHERITED = ("year", "date", "booktitle", "journal", "journaltitle")
 
@@ -32,23 +30,14 @@ class _Entry(NamedTuple):
     fields: dict[str, str]
 
 
-def read_bibtex(stream: IO[str]) -> Items:
-    parents = _parents(stream)
-    for entry in _entries(stream):
+def read_bibtex(text: str) -> Items:
+    entries = list(_entries(text))  # what `crossref` points to stands after those that need it
+    by_key = {e.key.lower(): e.fields for e in entries if isinstance(e, _Entry) and e.key}
+    for entry in entries:
         if isinstance(entry, Notice):
             yield entry
         else:
-            yield _paper(entry, parents.get(entry.fields.get("crossref", "").lower(), {}))
-
-
-def _parents(stream: IO[str]) -> dict[str, dict[str, str]]:
-    """What `crossref` points to. It stands after the entries that need it, so we look ahead."""
-    wanted = {key.lower() for line in lines(stream) for key in _CROSSREF.findall(line)}
-    stream.seek(0)
-    entries = (entry for entry in _entries(stream) if isinstance(entry, _Entry)) if wanted else ()
-    parents = {entry.key.lower(): entry.fields for entry in entries if entry.key.lower() in wanted}
-    stream.seek(0)
-    return parents
+            yield _paper(entry, by_key.get(entry.fields.get("crossref", "").lower(), {}))
 
 
 def _paper(entry: _Entry, parent: dict[str, str]) -> Paper | Notice:
@@ -75,9 +64,9 @@ def _paper(entry: _Entry, parent: dict[str, str]) -> Paper | Notice:
     )
 
 
-def _entries(stream: IO[str]) -> Iterator[_Entry | Notice]:
+def _entries(text: str) -> Iterator[_Entry | Notice]:
     macros: dict[str, str] = {}
-    for number, block in _blocks(stream):
+    for number, block in _blocks(text):
         library = parse_string(_START_WITH_NO_KEY.sub(rf"\1{_NO_KEY},", block), parse_stack=[])
         macros |= {macro.key.lower(): _value(macro.value, macros) for macro in library.strings}
         entries = list(library.entries)
@@ -94,15 +83,15 @@ def _entries(stream: IO[str]) -> Iterator[_Entry | Notice]:
             yield _Entry(number, "" if entry.key == _NO_KEY else entry.key, fields)
 
 
-def _blocks(stream: IO[str]) -> Iterator[tuple[int, str]]:
+def _blocks(text: str) -> Iterator[tuple[int, str]]:
     start, block = 1, list[str]()
-    for number, line in enumerate(lines(stream), start=1):
+    for number, line in enumerate(text.split("\n"), start=1):
         if _BLOCK_START.match(line):
-            yield start, "".join(block)
+            yield start, "\n".join(block)
             start, block = number, []
         if not re.match(r"\s*%\s*(?:@|\w+\s*=)", line):  # an entry or field commented out
             block.append(line)
-    yield start, "".join(block)
+    yield start, "\n".join(block)
 
 
 def _outermost(raw: str, sign: str) -> list[int]:

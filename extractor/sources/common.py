@@ -14,7 +14,6 @@ from extractor.sources import hyphens
 from extractor.sources.headers import NAMES
 
 MAX_ABSTRACT_CHARACTERS = 100_000
-MAX_RECORD_CHARACTERS = 32_000_000
 MAX_NESTING = 100
 STDIN = "-"
 ARXIV, OPENALEX, DOI = "arxiv:", "openalex:", "doi:"

@@ -2,14 +2,10 @@
 
 import csv
 import re
-from collections import deque
-from collections.abc import Iterator
 from itertools import islice
-from typing import IO
 
-from extractor.sources.common import MAX_RECORD_CHARACTERS, Items, Notice
+from extractor.sources.common import Items, Notice
 from extractor.sources.grid import HEADER_SEARCH_ROWS, Rows, header_score, read_rows
-from extractor.sources.streams import lines
 
 _MARKDOWN_RULE = re.compile(r"^[ |:]*-[ :-]*\|[ |:-]*$", re.MULTILINE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
@@ -37,39 +33,29 @@ def _is_table(top: list[str], header: int, delimiter: str) -> bool:
     return 2 * sum(width - len(names) in (0, 1) for width in widths) >= len(widths)
 
 
-def read_csv(stream: IO[str], delimiter: str, column: str | None) -> Items:
-    csv.field_size_limit(MAX_RECORD_CHARACTERS)
-    return read_rows(_csv_rows(lines(stream), delimiter), column, "")
+def read_csv(text: str, delimiter: str, column: str | None) -> Items:
+    csv.field_size_limit(2**31 - 1)  # the most that every platform takes
+    return read_rows(_csv_rows(text.split("\n"), delimiter), column, "")
 
 
-def _csv_rows(source: Iterator[str], delimiter: str) -> Rows:
+def _csv_rows(lines: list[str], delimiter: str) -> Rows:
     """An unclosed quote would swallow the rows after it, so those are read again."""
-    again: deque[str] = deque()
-    taken: list[str] = []
-
-    def feed() -> Iterator[str]:
-        while line := (again.popleft() if again else next(source, "")):
-            taken.append(line)
-            yield line
-
-    number = 1
-    while True:
-        taken.clear()
-        reader = csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=True)
+    start = 0
+    while start < len(lines):
+        place, line = f"line {start + 1}", lines[start]
+        rest = (lines[index] + "\n" for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
         try:
-            yield f"line {number}", next(reader)
-        except StopIteration:
-            return
+            yield place, next(reader)
+            start += reader.line_num
         except csv.Error:
-            again.extendleft(reversed(taken[1:]))
-            del taken[1:]
             if delimiter == "\t":  # often written with no quoting at all
-                yield f"line {number}", taken[0].rstrip("\n").split("\t")
-            elif taken[0].count('"') % 2 == 0:
-                yield f"line {number}", next(csv.reader(taken, delimiter=delimiter))
+                yield place, line.split("\t")
+            elif line.count('"') % 2 == 0:
+                yield place, next(csv.reader([line], delimiter=delimiter))
             else:
-                yield Notice(f"line {number}: a quotation mark is never closed")
-        number += len(taken)
+                yield Notice(f"{place}: a quotation mark is never closed")
+            start += 1
 
 
 def has_tabs_throughout(head: str) -> bool:
@@ -83,10 +69,10 @@ def is_markdown_table(head: str) -> bool:
     return 2 * in_cells > len(head) and bool(_MARKDOWN_RULE.search(head))
 
 
-def read_markdown_table(stream: IO[str], column: str | None) -> Items:
+def read_markdown_table(text: str, column: str | None) -> Items:
     rows = (
         (f"line {number}", _markdown_cells(line.strip()))
-        for number, line in enumerate(lines(stream), start=1)
+        for number, line in enumerate(text.split("\n"), start=1)
         if "|" in line and not _MARKDOWN_RULE.match(line)
     )
     return read_rows(rows, column, "")

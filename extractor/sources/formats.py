@@ -1,22 +1,24 @@
 """The formats, in the order in which they are tried. What fits none is refused."""
 
+import gzip
+import io
 import re
 import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import PurePath
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from extractor.errors import ExtractorError
-from extractor.files.decoding import NotTextError, as_text
-from extractor.files.limits import check_workbook_size
+from extractor.files.decoding import NotTextError, decode, encoding_of
+from extractor.files.limits import check_unpacked_size, check_workbook_size
 from extractor.sources import delimited, labels, tagged, title_lists, workbooks
 from extractor.sources.common import Input, Items, Notice
 from extractor.sources.headers import NotAPaperListError
 from extractor.sources.json_records import read_json
-from extractor.sources.streams import unpacked
 from extractor.sources.text import is_prose, read_text
 from extractor.sources.xml_records import is_xml, read_xml
 
@@ -30,7 +32,7 @@ _USUAL = "CSV, XLSX, BibTeX, RIS, JSON or plain text"
 
 @dataclass(frozen=True)
 class Text:
-    stream: IO[str]
+    content: str
     head: str  # its start, from the first character that shows
     path: PurePath  # in lower case
     column: str | None
@@ -70,27 +72,27 @@ def _is_another_file_in_a_folder(text: Text) -> bool:
 
 
 def _json(text: Text) -> Items:
-    return read_json(text.stream, text.column)
+    return read_json(text.content, text.column)
 
 
 def _csv(text: Text) -> Items:
     commonest = max(",;\t", key=text.head.partition("\n")[0].count)
-    return delimited.read_csv(text.stream, text.delimiter or commonest, text.column)
+    return delimited.read_csv(text.content, text.delimiter or commonest, text.column)
 
 
 def _markdown_table(text: Text) -> Items:
-    return delimited.read_markdown_table(text.stream, text.column)
+    return delimited.read_markdown_table(text.content, text.column)
 
 
 def _bibtex(text: Text) -> Items:
     from extractor.sources.bibtex import read_bibtex
 
-    return read_bibtex(text.stream)
+    return read_bibtex(text.content)
 
 
 def _tagged(form: tagged.TaggedFormat) -> Format:
     return Format(
-        form.name, partial(_search, form.mark), lambda text: tagged.read_tagged(text.stream, form)
+        form.name, partial(_search, form.mark), lambda text: tagged.read_tagged(text.content, form)
     )
 
 
@@ -99,7 +101,7 @@ TEXT_FORMATS = [
     Format("rich text", _holds(r"\A\{\\rtf"), "save it as plain text"),
     Format("JSON", _holds(r'\A(?:\[\s*(?:\{|"[^\n]*"\s*[,\]]|\]\s*\Z)|\{\s*["}])'), _json),
     Format("JSON Lines", _is_json_lines_with_a_broken_start, _json),
-    Format("XML", lambda text: is_xml(text.head), lambda text: read_xml(text.stream)),
+    Format("XML", lambda text: is_xml(text.head), lambda text: read_xml(text.content)),
     # Told by their lines.
     *map(_tagged, tagged.FORMATS),
     Format(
@@ -135,41 +137,46 @@ TEXT_FORMATS = [
     Format(
         "titles or DOIs",
         lambda text: title_lists.is_a_list(text.head),
-        lambda text: title_lists.read_list(text.stream),
+        lambda text: title_lists.read_list(text.content),
     ),
-    Format("abstracts", lambda text: is_prose(text.head), lambda text: read_text(text.stream)),
+    Format("abstracts", lambda text: is_prose(text.head), lambda text: read_text(text.content)),
 ]
 
-_ZIP, _OFFICE_97 = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_GZIP, _ZIP, _OFFICE_97 = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORD = "a Word document: save it as plain text, or its table as XLSX"
 _PARQUET = "a Parquet file: save it as CSV or JSON Lines, or pass a DataFrame to extractor.run"
 
 
-def read_file(file: IO[bytes], name: str, given: Input, in_folder: bool) -> Items:
-    try:
-        file = unpacked(file)
-    except (OSError, EOFError, zlib.error) as error:
-        raise ExtractorError(f"a damaged gzip file ({error})") from error
-    start = file.read(1024)
-    signature = start[:4]
-    file.seek(0)
+def read_file(content: bytes, name: str, given: Input, in_folder: bool) -> Items:
+    if content.startswith(_GZIP):
+        content = _unpacked(content)
     is_named_pdf = name.lower().endswith(".pdf")  # also if it is the web page that asked to log in
-    if start.lstrip().startswith(b"%PDF-") or is_named_pdf:
+    if content[:1024].lstrip().startswith(b"%PDF-") or is_named_pdf:
         from extractor.sources.pdf.read import read_pdf
 
-        return read_pdf(file, name)
-    if signature == b"PAR1":
+        return read_pdf(content, name)
+    if content.startswith(b"PAR1"):
         raise NotAPaperListError(_PARQUET)
-    if signature == _ZIP:
-        return _read_zip(file, given.column)
-    if signature == _OFFICE_97:
-        return _read_office_97(file, given.column)
-    return _read_text(file, PurePath(name.lower().removesuffix(".gz")), given, in_folder)
+    if content.startswith(_ZIP):
+        return _read_zip(content, given.column)
+    if content.startswith(_OFFICE_97):
+        return _read_office_97(content, given.column)
+    return _read_text(content, PurePath(name.lower().removesuffix(".gz")), given, in_folder)
 
 
-def _read_zip(file: IO[bytes], column: str | None) -> Items:
+def _unpacked(packed: bytes) -> bytes:
+    file, content = gzip.GzipFile(fileobj=io.BytesIO(packed)), io.BytesIO()
     try:
-        archive = zipfile.ZipFile(file)
+        while content.write(file.read(io.DEFAULT_BUFFER_SIZE)):
+            check_unpacked_size(content.tell(), len(packed))
+    except (OSError, EOFError, zlib.error) as error:
+        raise ExtractorError(f"a damaged gzip file ({error})") from error
+    return content.getvalue()
+
+
+def _read_zip(content: bytes, column: str | None) -> Items:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
         names = archive.namelist()
         kind = archive.open("mimetype").read(100) if "mimetype" in names else b""
         is_xlsx = any(name.startswith("xl/") for name in names)
@@ -178,48 +185,41 @@ def _read_zip(file: IO[bytes], column: str | None) -> Items:
             check_workbook_size(archive)
     except (zipfile.BadZipFile, zlib.error, SyntaxError, ValueError) as error:
         raise workbooks.damaged(error) from error
-    file.seek(0)
     if is_xlsx:
-        return workbooks.read_workbook(workbooks.xlsx_sheets(file), column)
+        return workbooks.read_workbook(workbooks.xlsx_sheets(content), column)
     if is_ods:
-        return workbooks.read_workbook(workbooks.xls_or_ods_sheets(file), column)
+        return workbooks.read_workbook(workbooks.xls_or_ods_sheets(content), column)
     if any(name.startswith("word/") for name in names):
         raise NotAPaperListError(_WORD)
     raise NotAPaperListError(f"an archive or document: unpack it, or save it as {_USUAL}")
 
 
-def _read_office_97(file: IO[bytes], column: str | None) -> Items:
-    content = file.read()
-    file.seek(0)
+def _read_office_97(content: bytes, column: str | None) -> Items:
     if "WordDocument".encode("utf-16-le") in content:
         raise NotAPaperListError(_WORD)
     if "EncryptedPackage".encode("utf-16-le") in content:
         raise NotAPaperListError("protected by a password: save a copy without one")
-    return workbooks.read_workbook(workbooks.xls_or_ods_sheets(file), column)
+    return workbooks.read_workbook(workbooks.xls_or_ods_sheets(content), column)
 
 
-def _read_text(file: IO[bytes], path: PurePath, given: Input, in_folder: bool) -> Items:
+def _read_text(content: bytes, path: PurePath, given: Input, in_folder: bool) -> Items:
     try:
-        with as_text(file, given.encoding) as stream:
-            items = _reader_for(Text(stream, _head(stream), path, given.column, in_folder))
-            encoding = getattr(stream, "encoding", "")
-            if not given.encoding and not encoding.startswith(("utf", "ascii")):
-                advice = "if letters look wrong, name the right one with --encoding"
-                yield Notice(f"the encoding was guessed as {encoding}; {advice}", is_problem=False)
-            yield from items
+        encoding = given.encoding or encoding_of(content)
+        # Not in `decode`, as the hard spaces of a prompt are part of the cache key.
+        text = decode(content, encoding).replace("\xa0", " ")
     except NotTextError as error:
         raise NotAPaperListError(str(error)) from None
     except UnicodeError as error:
         raise ExtractorError(f"not in the encoding that --encoding names ({error})") from None
-
-
-def _head(stream: IO[str]) -> str:
-    start = stream.read(HEAD_CHARACTERS)
-    stream.seek(0)
-    head = start.replace("\xa0", " ").lstrip("\ufeff \t\n")
-    if not head and len(start) < HEAD_CHARACTERS:
+    head = text.lstrip(" \t\n")[:HEAD_CHARACTERS]
+    if not head:
         raise NotAPaperListError("the file is empty")
-    return head
+    items = _reader_for(Text(text, head, path, given.column, in_folder))
+    if given.encoding or encoding.startswith(("utf", "ascii")):
+        return items
+    advice = "if letters look wrong, name the right one with --encoding"
+    guess = Notice(f"the encoding was guessed as {encoding}; {advice}", is_problem=False)
+    return chain([guess], items)
 
 
 def _reader_for(text: Text) -> Items:

@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -169,18 +167,11 @@ def _read_path(path: Path, given: Input, in_folder: bool) -> Items:
         raise ExtractorError("no such file or folder")
     if in_folder and not path.is_file():
         raise NotAPaperListError("not a regular file")
-    with path.open("rb") as file, tempfile.SpooledTemporaryFile() as copy:
-        if not file.seekable():  # a pipe
-            shutil.copyfileobj(file, copy)
-            copy.seek(0)
-        yield from read_file(file if file.seekable() else copy, path.name, given, in_folder)
+    yield from read_file(path.read_bytes(), path.name, given, in_folder)
 
 
 def _read_stdin(given: Input) -> Items:
-    with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(sys.stdin.buffer, copy)
-        copy.seek(0)
-        yield from read_file(copy, "", given, in_folder=False)
+    yield from read_file(sys.stdin.buffer.read(), "", given, in_folder=False)
 
 
 def is_workspace(folder: Path) -> bool:

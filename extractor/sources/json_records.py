@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import IO, Any
+from typing import Any
 
 from extractor.markup import plain
 from extractor.paper import Paper
@@ -21,11 +21,11 @@ from extractor.sources.json_stream import json_values
 _TEXT_KEYS = ("value", "text", "#text", "p", "name", "title")  # of an object around a text
 
 
-def read_json(stream: IO[str], column: str | None) -> Items:
+def read_json(text: str, column: str | None) -> Items:
     has_abstracts = False
     keys: list[str] = []
     held: list[Paper | Notice] = []  # until it is clear that this is a list of papers at all
-    for item in _records(stream, column):
+    for item in _records(text, column):
         if not isinstance(item, Notice):
             place, record = item
             if isinstance(record, dict) and record.get("itemType") in ("attachment", "note"):
@@ -60,8 +60,8 @@ def paper_in(place: str, record: dict[str, Any]) -> Paper | Notice:
     return _paper(place, record, _parts(list(record), None))
 
 
-def _records(stream: IO[str], column: str | None) -> Iterator[tuple[str, Any] | Notice]:
-    for item in json_values(stream):
+def _records(text: str, column: str | None) -> Iterator[tuple[str, Any] | Notice]:
+    for item in json_values(text):
         if isinstance(item, Notice):
             yield item
             continue

@@ -7,69 +7,40 @@ object it goes on at the next line that opens one at the same indentation.
 import json
 import re
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
-from extractor.errors import ExtractorError
-from extractor.sources.common import MAX_RECORD_CHARACTERS, Notice
-from extractor.sources.streams import CHUNK
+from extractor.sources.common import Notice
 
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
+_VALUE_START = re.compile(r"[^\s,\[\]]")
 _DECODER = json.JSONDecoder(strict=False)
+_FAR_INTO_THE_TEXT = 1_000_000  # characters
 
 
-class _Window:
-    """The unread part of a stream, as far as it has been loaded."""
-
-    def __init__(self, stream: IO[str]) -> None:
-        self.stream, self.text, self.position, self.line = stream, "", 0, 1
-
-    def advance(self, position: int) -> str:
-        passed, self.position = self.text[self.position : position], position
-        self.line += passed.count("\n")
-        return passed
-
-    def load_more(self) -> bool:
-        unread = self.text[self.position :]
-        if len(unread) > MAX_RECORD_CHARACTERS:
-            raise ExtractorError(
-                f"line {self.line}: one JSON object is over {MAX_RECORD_CHARACTERS:,} characters "
-                "long; save the papers as an array or as JSON Lines"
-            )
-        more = self.stream.read(max(CHUNK, len(unread)))
-        self.text, self.position = unread + more, 0
-        return bool(more)
-
-
-def json_values(stream: IO[str]) -> Iterator[tuple[int, Any] | Notice]:
+def json_values(text: str) -> Iterator[tuple[int, Any] | Notice]:
     """Each value with the line on which it starts."""
-    window, indentation = _Window(stream), ""
-    while True:
-        gap = _BETWEEN_OBJECTS.match(window.text, window.position)
-        passed = window.advance(gap.end() if gap else window.position)
-        if "\n" in passed:
-            indentation = passed.rpartition("\n")[2]
-        if window.position == len(window.text):
-            if window.load_more():
-                continue
-            return
+    line, start, end, indentation = 1, 0, 0, ""
+    while found := _VALUE_START.search(text, end):
+        line += text.count("\n", start, found.start())
+        start = found.start()
+        if "\n" in (gap := text[end:start]):
+            indentation = gap.rpartition("\n")[2]
         try:
-            value, end = _DECODER.raw_decode(window.text, window.position)
+            value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            may_be_cut = "Unterminated" in error.msg or len(window.text) - error.pos < 20
-            if may_be_cut and window.load_more():
-                continue
             cause = f"not valid JSON ({error.msg.removesuffix(' starting at')})"
         except (RecursionError, ValueError):
             cause = "nested too deeply, or holds an absurdly long number"
         else:
-            yield window.line, value
-            window.advance(end)
+            yield line, value
             continue
-        yield Notice(f"line {window.line}: {cause}")
-        # With no indentation it is JSON Lines, where every line deserves its own notice.
-        follows = "{" if indentation else r"(?=[^\s}\]\"])"
-        next_start = re.compile("\n" + re.escape(indentation) + f"(?={follows})")
-        while not (match := next_start.search(window.text, window.position)):
-            if not window.load_more():
-                return
-        window.advance(match.start())
+        yield Notice(f"line {line}: {cause}")
+        if start > _FAR_INTO_THE_TEXT:  # as each JSONDecodeError counts all the lines before it
+            text, start = text[start:], 0
+        end = _end_of_broken_value(text, start, indentation)
+
+
+def _end_of_broken_value(text: str, start: int, indentation: str) -> int:
+    # With no indentation it is JSON Lines, where every line deserves its own notice.
+    opening = "{" if indentation else r"[^\s}\]\"]"
+    next_value = re.compile("\n" + re.escape(indentation) + opening).search(text, start)
+    return next_value.start() if next_value else len(text)

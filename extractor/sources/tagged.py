@@ -6,11 +6,9 @@ They differ so little that one loop reads them all, and can say on which line a 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import IO
 
 from extractor.paper import Paper, doi
 from extractor.sources.common import Items, Notice, make_paper
-from extractor.sources.streams import lines
 
 
 @dataclass(frozen=True)
@@ -91,18 +89,18 @@ class _Record:
         return next(filled, [""])
 
 
-def read_tagged(stream: IO[str], form: TaggedFormat) -> Items:
-    for record in _records(stream, form):
+def read_tagged(text: str, form: TaggedFormat) -> Items:
+    for record in _records(text, form):
         # What has neither is a file's header, or a line that a database adds after each record.
         if form.first_tag in record.values or _has_text(record, form):
             yield _paper(record, form)
 
 
-def _records(stream: IO[str], form: TaggedFormat) -> Iterator[_Record]:
+def _records(text: str, form: TaggedFormat) -> Iterator[_Record]:
     record, tag, spacing = _Record(), "", ""
     abstract_tags = form.tags["abstract"].split()
     known_tags = {form.first_tag, *" ".join(form.tags.values()).split()}
-    for number, line in enumerate(lines(stream), start=1):
+    for number, line in enumerate(text.split("\n"), start=1):
         match = form.line.match(line.rstrip())
         if match and match[1] == "ER" and not match[3]:
             yield record

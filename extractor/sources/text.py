@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
-from typing import IO
 
 from extractor.sources import labels
 from extractor.sources.common import Items, Notice, make_paper
 from extractor.sources.headers import match_names
-from extractor.sources.streams import lines
 from extractor.sources.structured import Line, with_sections_joined
 
 LONGEST_LABEL = 200
@@ -52,8 +50,8 @@ def is_decoration(line: str) -> bool:
     return bool(_NOT_CONTENT.fullmatch(line))
 
 
-def read_text(stream: IO[str]) -> Items:
-    sections = _with_bylines_attached(list(_sections(stream)))
+def read_text(content: str) -> Items:
+    sections = _with_bylines_attached(list(_sections(content)))
     if _has_one_abstract_a_line(sections):
         for section in sections:
             section.paragraphs = [part for lines in section.paragraphs for part in _parted(lines)]
@@ -90,9 +88,9 @@ def read_text(stream: IO[str]) -> Items:
             title = ""
 
 
-def _sections(stream: IO[str]) -> Iterator[_Section]:
+def _sections(content: str) -> Iterator[_Section]:
     section = _Section()
-    numbered = list(enumerate((line.strip() for line in lines(stream)), start=1))
+    numbered = list(enumerate((line.strip() for line in content.split("\n")), start=1))
     for is_text, group in groupby(with_sections_joined(numbered), key=lambda line: bool(line[1])):
         block = [line for line in group if is_text and not is_decoration(line[1])]
         width = max((len(text) for _, text in block), default=0)

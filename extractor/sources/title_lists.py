@@ -1,11 +1,9 @@
 """Titles, DOIs or links, one a line: papers without abstracts."""
 
 import re
-from typing import IO
 
 from extractor.paper import arxiv_id, doi
 from extractor.sources.common import Items, make_paper
-from extractor.sources.streams import lines
 from extractor.sources.text import LIST_MARK, is_decoration, is_in_title_case
 
 LONGEST_TITLE = 300
@@ -32,11 +30,11 @@ def is_a_list(head: str) -> bool:
     return 5 * prose < len(titles) < 2 * telling and not _is_a_sentence(titles[-1])
 
 
-def read_list(stream: IO[str]) -> Items:
+def read_list(text: str) -> Items:
     collection = ""
-    for number, line in enumerate(lines(stream), start=1):
+    for number, line in enumerate(text.split("\n"), start=1):
         if line.startswith("#"):
-            collection = line.strip("# \n")
+            collection = line.strip("# ")
         elif entry := _entry(line):
             values = _names_in(entry) or {"title": entry}
             yield make_paper(f"line {number}", values | {"collection": collection})

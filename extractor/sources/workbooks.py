@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import IO, Any, NamedTuple
+from io import BytesIO
+from typing import Any, NamedTuple
 
 from extractor.errors import ExtractorError
 from extractor.sources.common import Items, Notice
@@ -19,22 +20,22 @@ def damaged(error: Exception) -> ExtractorError:
     return ExtractorError(f"a damaged workbook ({error}): open it and save it again")
 
 
-def xlsx_sheets(file: IO[bytes]) -> Iterator[Sheet]:
+def xlsx_sheets(content: bytes) -> Iterator[Sheet]:
     """Not through calamine, which would hold every cell up to the furthest one in memory."""
     import openpyxl
 
     with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+        sheets = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True).worksheets
     for sheet in sheets:
         sheet.reset_dimensions()  # some programs write a wrong size
         yield Sheet(sheet.title if len(sheets) > 1 else "", sheet.iter_rows(values_only=True))
 
 
-def xls_or_ods_sheets(file: IO[bytes]) -> Iterator[Sheet]:
+def xls_or_ods_sheets(content: bytes) -> Iterator[Sheet]:
     from python_calamine import CalamineWorkbook
 
     with warnings.catch_warnings(action="ignore"):  # raised as errors, they would pass for damage
-        book = CalamineWorkbook.from_filelike(file)
+        book = CalamineWorkbook.from_filelike(BytesIO(content))
         names = book.sheet_names
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     for sheet in sheets:

@@ -1,8 +1,9 @@
 """XML from PubMed, EndNote and the ACL Anthology, and Atom and RSS feeds."""
 
+import io
 import re
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -12,7 +13,6 @@ from extractor.errors import ExtractorError
 from extractor.paper import arxiv_id
 from extractor.sources.common import MAX_NESTING, Items, make_paper
 from extractor.sources.headers import NotAPaperListError
-from extractor.sources.streams import CHUNK
 
 _START = re.compile(r"<(?:\?xml|!DOCTYPE|!--.*?-->\s*<|([\w:]+)[^<>]*>\s*<)", re.I | re.DOTALL)
 _HTML_IN_PROSE = ("p", "div", "b", "i", "em", "strong", "h1", "h2", "h3", "jats:p", "jats:sec")
@@ -24,13 +24,10 @@ def is_xml(head: str) -> bool:
     return bool(start and (start[1] or "").lower() not in _HTML_IN_PROSE)
 
 
-def read_xml(stream: IO[str]) -> Items:
-    start = stream.read(CHUNK)
-    stream.seek(0)
-    stream.read(start.index("<"))  # XML allows nothing before its declaration
+def read_xml(text: str) -> Items:
     volume: dict[str, str] = {}
     count = 0
-    for element in _elements(stream):
+    for element in _elements(text):
         if element.tag == "meta":
             volume = {"venue": _text(element, "booktitle"), "year": _text(element, "year")}
         elif element.tag in _READERS:
@@ -39,8 +36,9 @@ def read_xml(stream: IO[str]) -> Items:
             element.clear()
 
 
-def _elements(stream: IO[str]) -> Iterator[Element]:
+def _elements(text: str) -> Iterator[Element]:
     """Each element as it ends, without its namespace."""
+    stream = io.StringIO(text.lstrip())  # XML allows nothing before its declaration
     depth = 0
     try:
         for event, element in iterparse(stream, events=("start", "end")):

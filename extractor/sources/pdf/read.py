@@ -3,7 +3,7 @@
 from contextlib import closing
 from functools import cache
 from pathlib import PurePath
-from typing import IO, Any
+from typing import Any
 
 import pypdfium2
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
@@ -18,9 +18,9 @@ from extractor.sources.pdf.lines import Line, read_page
 FEWEST_CHARACTERS = 200  # a scan may have a library's stamp on it
 
 
-def read_pdf(file: IO[bytes], name: str) -> Items:
+def read_pdf(content: bytes, name: str) -> Items:
     try:
-        with closing(pypdfium2.PdfDocument(file.read())) as document:
+        with closing(pypdfium2.PdfDocument(content)) as document:
             paper = _paper_in(document, PurePath(name).stem)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):

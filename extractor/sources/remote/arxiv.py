@@ -1,6 +1,5 @@
 """arXiv's search API: newest first, and to the last page."""
 
-import io
 import os
 import re
 from collections.abc import Iterator
@@ -146,6 +145,6 @@ def _read_page(response: httpx2.Response, seen: set[str]) -> _Page:
     total = re.search(r"totalResults[^>]*>\s*(\d+)", feed)
     if not total or "</feed>" not in feed:
         raise PassingError("arXiv's reply is not a whole feed; try again later")
-    items = [item for item in read_xml(io.StringIO(feed.lstrip())) if _name_of(item) not in seen]
+    items = [item for item in read_xml(feed) if _name_of(item) not in seen]
     updated = re.search(r"<updated>\s*([\d-]{10})", feed.rpartition("<entry")[2])
     return _Page(int(total[1]), items, updated[1] if updated else "")
