@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import extractor
+from extractor.files.stored import json_line, load_lines
 from tests.helpers import ROOT, papers, read_rows, records, write, write_rows
 from tests.scripted import abstract, fields_in
 from tests.sheets import Sheet
@@ -157,3 +158,9 @@ def test_the_general_models_answers_to_a_schema_stay(cli):
     papers(3)
     assert cli("refresh").code == 1
     assert [row["Rival"] for row in extractor.table()] == ["OldNet", "OldNet", None]
+
+
+def test_a_line_with_a_byte_order_mark_and_a_lone_surrogate_loads():
+    path = Path("lines.jsonl")
+    path.write_bytes(b"\xef\xbb\xbf" + json_line({"source": "caf\udce9.txt"}))
+    assert [line["source"] for line in load_lines(path, dict)] == ["caf\udce9.txt"]

@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 
 import tenacity
 from pydantic import TypeAdapter
-from pydantic_core import from_json
 
 from extractor.errors import HOW_TO_UPGRADE, ExtractorError
 
@@ -119,10 +118,7 @@ def write_json(path: Path, value: dict[str, Any]) -> None:
 
 def parse(data: bytes, path: Path) -> dict[str, Any]:
     """One stored object. Raises ValueError if it is none."""
-    try:
-        value = from_json(data)  # shares repeated keys between lines, which saves much memory
-    except ValueError:
-        value = json.loads(data)  # also takes a byte order mark, and lone surrogates
+    value = json.loads(data)  # unlike pydantic, it takes a byte order mark and lone surrogates
     number = value.get("format", 1) if isinstance(value, dict) else None
     if not isinstance(number, int):
         raise ValueError("not a stored object")
