@@ -149,6 +149,15 @@ def test_a_malformed_answer_is_asked_again_with_the_reason(cli, server):
     assert read_rows("extracted/cache.jsonl")[0]["input_tokens"] == 2000
 
 
+def test_an_invalid_tool_call_is_replayed_under_the_name_of_the_tool(cli, server):
+    server.replies(completion({"task": 7}))
+    cli.ok("run", papers(1), "--mode", "tools", *server.flags)
+    first, second = server.requests
+    [call] = second["messages"][-2]["tool_calls"]
+    assert call["function"]["name"] == first["tools"][0]["function"]["name"]
+    assert second["messages"][-1]["tool_call_id"] == call["id"]
+
+
 def test_cut_off_and_malformed_answers_share_four_requests(cli, server):
     server.script = lambda body: completion("{", "length" if len(server.requests) % 2 else "stop")
     assert cli("run", papers(1), *server.flags).code == 1

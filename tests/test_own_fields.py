@@ -4,7 +4,7 @@ from typing import Literal
 
 import jsonschema
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 import extractor
 from extractor import Figure, Name, Options
@@ -114,6 +114,24 @@ def test_a_pydantic_model_is_remembered_by_the_workspace(cli, server):
     [record] = extractor.extract(abstract(1), options, workspace="extracted")
     assert record["fields"]["results"][0]["value"] == 61
     assert [cli("run").code, len(server.requests)] == [0, 1]
+
+
+def test_the_error_of_a_models_own_validator_goes_back_to_the_server(server):
+    class Mine(BaseModel, frozen=True, extra="forbid"):
+        system: Name
+
+        @field_validator("system")
+        @classmethod
+        def is_one_word(cls, system):
+            if " " in system:
+                raise ValueError("give one word")
+            return system
+
+    server.replies(completion({"system": "the Net1"}), completion({"system": "Net1"}))
+    options = Options(model="m", base_url=server.url, schema=Mine)
+    [record] = extractor.extract(abstract(1), options)
+    assert "give one word" in server.requests[1]["messages"][-1]["content"]
+    assert record["status"] == "ok"
 
 
 def test_the_published_json_schema_is_current_and_fits_real_records(cli, server):

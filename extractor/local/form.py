@@ -33,8 +33,9 @@ class BoundedForm(Form):
 
 
 class VerdictForm(BoundedForm):
-    def read(self, reply: str) -> BaseModel:
-        return Verdicts.model_validate_json(reply, strict=True).as_paper_fields()
+    def as_answer(self, reply: BaseModel) -> BaseModel:
+        assert isinstance(reply, Verdicts)
+        return reply.as_paper_fields()
 
     def answer_paths(self, reply: str) -> Callable[[Path], str | None]:
         counts: Counter[str] = Counter()

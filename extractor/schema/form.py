@@ -15,9 +15,13 @@ class Form:
     def __init__(self, model: type[BaseModel]) -> None:
         self.model = model
 
+    def as_answer(self, reply: BaseModel) -> BaseModel:
+        """From an instance of this form's model to one of the schema's."""
+        return reply
+
     def read(self, reply: str) -> BaseModel:
-        """The one place where a reply is validated. Raises pydantic's ValidationError."""
-        return self.model.model_validate_json(reply, strict=True)
+        """For a reply that instructor has not validated. Raises pydantic's ValidationError."""
+        return self.as_answer(self.model.model_validate_json(reply, strict=True))
 
     def grammar(self, abstract: str) -> dict[str, Any] | None:
         """A stricter JSON schema than the model's, for a server that is known to follow it."""
