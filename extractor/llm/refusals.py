@@ -1,4 +1,4 @@
-"""What each refusal means. A new server's wording is one more row."""
+"""What each refusal means. A new server's wording is one more entry."""
 
 import re
 import time
@@ -48,7 +48,7 @@ _LIMIT = r"max_(?:completion_|new_)?tokens"
 FILE_NOT_READY = "cannot find file"
 
 
-class Row(NamedTuple):
+class Refusal(NamedTuple):
     statuses: Container[int]
     wording: str  # searched in the error's type, code and message, in lower case
     meaning: Meaning
@@ -56,40 +56,44 @@ class Row(NamedTuple):
 
 # The first that fits counts.
 REFUSALS = [
-    Row(ANY, r"logprobs", REJECTED),  # OpenAI forbids them with a 403, as it does a bad key
-    Row(ANY, r"in_flight_budget_exhausted|in-flight request", CROWDED),  # OpenRouter
-    Row(ANY, r"insufficient_quota|credit_balance_exhausted", NO_CREDIT),  # OpenAI
-    Row(ANY, r"(?:spend|usage)_limit_exceeded|billing_(?:hard_limit|not_active)", NO_CREDIT),
-    Row(ANY, r"credit balance is too low", NO_CREDIT),  # Anthropic
-    Row((402,), "", NO_CREDIT),
-    Row((429,), r"request too large", TOO_LONG),  # OpenAI: more than a whole minute's tokens
-    Row((429,), "", PASSING),
-    Row(ANY, r"content_filter|content management", FILTERED),  # Azure
-    Row(ANY, r"content_policy|moderation|flagged", FILTERED),  # OpenAI, OpenRouter
-    Row(ANY, r"exceed_context_size_error", TOO_LONG),  # llama.cpp
-    Row(ANY, r"context size has been exceeded", CONTEXT_FULL),  # llama.cpp, LM Studio
-    Row(ANY, r"could not finish the message because", CUT_OFF),  # OpenAI
-    Row(ANY, rf"{_LIMIT}\W* (?:is too large|cannot be greater)", LIMIT_TOO_HIGH),  # OpenAI, vLLM
-    Row(ANY, rf"{_LIMIT}\W+\d+\W* (?:cannot be greater|> \d)", LIMIT_TOO_HIGH),  # vLLM, Anthropic
-    Row(ANY, r"in the (?:completion|output)\b|requested \d+ output tokens", LIMIT_TOO_HIGH),  # vLLM
-    Row(ANY, rf"(?:context length|must be <=).*{_LIMIT}|{_LIMIT}\W* must be <", LIMIT_TOO_HIGH),
-    Row(ANY, r"context[ _](?:length|size|window)|too many tokens", TOO_LONG),
-    Row(ANY, r"prompt is too long", TOO_LONG),  # Anthropic
-    Row((413,), "", TOO_LONG),
-    Row(ANY, r"invalid_api_key|api[ _]key (?:is )?(?:not valid|invalid|expired)", BAD_KEY),
-    Row(ANY, r"pass a valid api key", BAD_KEY),  # Gemini
-    Row((401, 403), "", BAD_KEY),
-    Row(BELOW_500, FILE_NOT_READY, PASSING),  # OpenAI's Batch API, just after an upload
-    Row(OF_A_BAD_REQUEST, r"handle the requested parameters", REJECTED),  # OpenRouter
-    Row(OF_A_BAD_REQUEST, r"response_format|json_schema|tool_choice", WRONG_MODE),
-    Row(OF_A_BAD_REQUEST, r"support tool|tools are not|tool use", WRONG_MODE),  # Ollama, OpenRouter
-    Row(BELOW_500, r"model_not_found|deploymentnotfound", NO_MODEL),  # OpenAI, Azure
-    Row(BELOW_500, r"(?:invalid|unknown|no such|not a valid) model", NO_MODEL),
-    Row(BELOW_500, r"model\b.{0,80}\b(?:not found|does not exist)", NO_MODEL),  # Ollama, vLLM
-    Row((404, 405), "", NO_MODEL),
-    Row((504, 524), "", REPLY_LOST),  # a gateway gave up waiting
-    Row((200, 408, 409, *range(500, 600)), "", PASSING),
-    Row(ANY, "", REJECTED),
+    Refusal(ANY, r"logprobs", REJECTED),  # OpenAI forbids them with a 403, as it does a bad key
+    Refusal(ANY, r"in_flight_budget_exhausted|in-flight request", CROWDED),  # OpenRouter
+    Refusal(ANY, r"insufficient_quota|credit_balance_exhausted", NO_CREDIT),  # OpenAI
+    Refusal(ANY, r"(?:spend|usage)_limit_exceeded|billing_(?:hard_limit|not_active)", NO_CREDIT),
+    Refusal(ANY, r"credit balance is too low", NO_CREDIT),  # Anthropic
+    Refusal((402,), "", NO_CREDIT),
+    Refusal((429,), r"request too large", TOO_LONG),  # OpenAI: more than a whole minute's tokens
+    Refusal((429,), "", PASSING),
+    Refusal(ANY, r"content_filter|content management", FILTERED),  # Azure
+    Refusal(ANY, r"content_policy|moderation|flagged", FILTERED),  # OpenAI, OpenRouter
+    Refusal(ANY, r"exceed_context_size_error", TOO_LONG),  # llama.cpp
+    Refusal(ANY, r"context size has been exceeded", CONTEXT_FULL),  # llama.cpp, LM Studio
+    Refusal(ANY, r"could not finish the message because", CUT_OFF),  # OpenAI
+    # OpenAI, vLLM
+    Refusal(ANY, rf"{_LIMIT}\W* (?:is too large|cannot be greater)", LIMIT_TOO_HIGH),
+    # vLLM, Anthropic
+    Refusal(ANY, rf"{_LIMIT}\W+\d+\W* (?:cannot be greater|> \d)", LIMIT_TOO_HIGH),
+    # vLLM
+    Refusal(ANY, r"in the (?:completion|output)\b|requested \d+ output tokens", LIMIT_TOO_HIGH),
+    Refusal(ANY, rf"(?:context length|must be <=).*{_LIMIT}|{_LIMIT}\W* must be <", LIMIT_TOO_HIGH),
+    Refusal(ANY, r"context[ _](?:length|size|window)|too many tokens", TOO_LONG),
+    Refusal(ANY, r"prompt is too long", TOO_LONG),  # Anthropic
+    Refusal((413,), "", TOO_LONG),
+    Refusal(ANY, r"invalid_api_key|api[ _]key (?:is )?(?:not valid|invalid|expired)", BAD_KEY),
+    Refusal(ANY, r"pass a valid api key", BAD_KEY),  # Gemini
+    Refusal((401, 403), "", BAD_KEY),
+    Refusal(BELOW_500, FILE_NOT_READY, PASSING),  # OpenAI's Batch API, just after an upload
+    Refusal(OF_A_BAD_REQUEST, r"handle the requested parameters", REJECTED),  # OpenRouter
+    Refusal(OF_A_BAD_REQUEST, r"response_format|json_schema|tool_choice", WRONG_MODE),
+    # Ollama, OpenRouter
+    Refusal(OF_A_BAD_REQUEST, r"support tool|tools are not|tool use", WRONG_MODE),
+    Refusal(BELOW_500, r"model_not_found|deploymentnotfound", NO_MODEL),  # OpenAI, Azure
+    Refusal(BELOW_500, r"(?:invalid|unknown|no such|not a valid) model", NO_MODEL),
+    Refusal(BELOW_500, r"model\b.{0,80}\b(?:not found|does not exist)", NO_MODEL),  # Ollama, vLLM
+    Refusal((404, 405), "", NO_MODEL),
+    Refusal((504, 524), "", REPLY_LOST),  # a gateway gave up waiting
+    Refusal((200, 408, 409, *range(500, 600)), "", PASSING),
+    Refusal(ANY, "", REJECTED),
 ]
 
 
@@ -100,8 +104,8 @@ def classify(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpo
         status = int(details["code"])
     message = fit_to_show(_message_in(details), endpoint.key)
     clues = f"{details.get('type')} {details.get('code')} {message}".lower()
-    rows = (row for row in REFUSALS if status in row.statuses and re.search(row.wording, clues))
-    fault, wording = next(rows).meaning
+    possible = (refusal for refusal in REFUSALS if status in refusal.statuses)
+    fault, wording = next(r.meaning for r in possible if re.search(r.wording, clues))
 
     said = f"HTTP {status}: {message}"
     if issubclass(fault, TransientError):

@@ -60,7 +60,7 @@ def free_bytes() -> int:
     return free
 
 
-class Servers:
+class LlamaProcesses:
     """llama.cpp on free loopback ports, until the `with` block or this process ends."""
 
     def __init__(

@@ -11,7 +11,7 @@ from extractor.sources.grid import read_rows
 from extractor.sources.headers import NotAPaperListError
 
 
-class Sheet(NamedTuple):
+class InputSheet(NamedTuple):
     name: str  # empty for the only one
     rows: Iterator[Sequence[Any]]
 
@@ -20,7 +20,7 @@ def damaged(error: Exception) -> ExtractorError:
     return ExtractorError(f"a damaged workbook ({error}): open it and save it again")
 
 
-def xlsx_sheets(content: bytes) -> Iterator[Sheet]:
+def xlsx_sheets(content: bytes) -> Iterator[InputSheet]:
     """Not through calamine, which would hold every cell up to the furthest one in memory."""
     import openpyxl
 
@@ -28,10 +28,10 @@ def xlsx_sheets(content: bytes) -> Iterator[Sheet]:
         sheets = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True).worksheets
     for sheet in sheets:
         sheet.reset_dimensions()  # some programs write a wrong size
-        yield Sheet(sheet.title if len(sheets) > 1 else "", sheet.iter_rows(values_only=True))
+        yield InputSheet(sheet.title if len(sheets) > 1 else "", sheet.iter_rows(values_only=True))
 
 
-def xls_or_ods_sheets(content: bytes) -> Iterator[Sheet]:
+def xls_or_ods_sheets(content: bytes) -> Iterator[InputSheet]:
     from python_calamine import CalamineWorkbook
 
     with warnings.catch_warnings(action="ignore"):  # raised as errors, they would pass for damage
@@ -40,14 +40,14 @@ def xls_or_ods_sheets(content: bytes) -> Iterator[Sheet]:
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     for sheet in sheets:
         rows = map(_with_whole_numbers, sheet.iter_rows())
-        yield Sheet(sheet.name if len(sheets) > 1 else "", rows)
+        yield InputSheet(sheet.name if len(sheets) > 1 else "", rows)
 
 
 def _with_whole_numbers(row: Sequence[Any]) -> list[Any]:
     return [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
 
 
-def read_workbook(sheets: Iterator[Sheet], column: str | None) -> Items:
+def read_workbook(sheets: Iterator[InputSheet], column: str | None) -> Items:
     refusals, has_papers = [], False
     try:
         for name, rows in sheets:
