@@ -1,4 +1,4 @@
-"""How sure a model was of each value in its answer, from the probabilities of its tokens."""
+"""A model's confidence in each value of its answer, from the probabilities of its tokens."""
 
 import json
 import math

@@ -96,7 +96,7 @@ class Asker:
         }
 
     async def ask(self, abstract: str, outcome: Outcome) -> dict[str, Any]:
-        """The answer. `outcome` gets what it cost, whatever happens, and how sure the model was."""
+        """The answer. `outcome` gets what it cost, whatever happens, and the model's confidence."""
         talk = _Conversation(abstract, outcome, self.dialect, self.dialect.token_limit)
         while True:
             try:

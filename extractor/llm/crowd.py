@@ -1,4 +1,4 @@
-"""How many requests a server has room for at once, learned from its saying that it is full."""
+"""How many requests a server takes at once, learned from its replies that it is full."""
 
 import asyncio
 import math
@@ -30,7 +30,7 @@ class Crowd:
             yield
         except CrowdedError as error:
             error.was_alone = came_alone and number == self.let_in
-            # Those that came in together fail together, and that is one lesson.
+            # Those that came in together fail together, and count as one failure.
             if not error.was_alone and self.most >= most_then:
                 self.most, self.successes = max(1, self.inside // 2), 0
             raise

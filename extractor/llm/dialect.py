@@ -25,7 +25,7 @@ class Dialect:
     mode: str
     limit_name: str
     optional: tuple[str, ...]
-    token_limit: int = FIRST_TOKEN_LIMIT  # for an answer, at the first try
+    token_limit: int = FIRST_TOKEN_LIMIT  # for the output, at the first try
     limit_was_renamed: bool = False
     left_out: tuple[str, ...] = ()  # on suspicion, after a refusal that named nothing
     fixed: dict[str, Any] = field(default_factory=dict)  # sent whatever the server says

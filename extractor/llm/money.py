@@ -38,7 +38,7 @@ def usage_in(reply: Any, guess: Usage) -> Usage:
         return int(value) if isinstance(value, int | float) and 0 < value < math.inf else 0
 
     prompt, completion = count("prompt_tokens"), count("completion_tokens")
-    # Some count thinking only in the total. All that is unexplained goes in at the dearer rate.
+    # Some count thinking only in the total. All that is unexplained goes in at the higher rate.
     rest_of_the_total = count("total_tokens") - prompt
     thinking = count("completion_tokens_details", "reasoning_tokens")
     if thinking > completion:  # so it is not part of it

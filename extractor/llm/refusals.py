@@ -30,7 +30,7 @@ NO_MODEL = Meaning(
     "{url} has no model '{model}' ({said}). "
     "Check --model, and --base-url, which usually ends in /v1.",
 )
-PASSING = Meaning(TransientError)
+TRANSIENT = Meaning(TransientError)
 REPLY_LOST = Meaning(faults.LostReplyError)
 CROWDED = Meaning(faults.CrowdedError)
 CONTEXT_FULL = Meaning(faults.ContextFullError)
@@ -63,7 +63,7 @@ REFUSALS = [
     Refusal(ANY, r"credit balance is too low", NO_CREDIT),  # Anthropic
     Refusal((402,), "", NO_CREDIT),
     Refusal((429,), r"request too large", TOO_LONG),  # OpenAI: more than a whole minute's tokens
-    Refusal((429,), "", PASSING),
+    Refusal((429,), "", TRANSIENT),
     Refusal(ANY, r"content_filter|content management", FILTERED),  # Azure
     Refusal(ANY, r"content_policy|moderation|flagged", FILTERED),  # OpenAI, OpenRouter
     Refusal(ANY, r"exceed_context_size_error", TOO_LONG),  # llama.cpp
@@ -82,7 +82,7 @@ REFUSALS = [
     Refusal(ANY, r"invalid_api_key|api[ _]key (?:is )?(?:not valid|invalid|expired)", BAD_KEY),
     Refusal(ANY, r"pass a valid api key", BAD_KEY),  # Gemini
     Refusal((401, 403), "", BAD_KEY),
-    Refusal(BELOW_500, FILE_NOT_READY, PASSING),  # OpenAI's Batch API, just after an upload
+    Refusal(BELOW_500, FILE_NOT_READY, TRANSIENT),  # OpenAI's Batch API, just after an upload
     Refusal(OF_A_BAD_REQUEST, r"handle the requested parameters", REJECTED),  # OpenRouter
     Refusal(OF_A_BAD_REQUEST, r"response_format|json_schema|tool_choice", WRONG_MODE),
     # Ollama, OpenRouter
@@ -92,7 +92,7 @@ REFUSALS = [
     Refusal(BELOW_500, r"model\b.{0,80}\b(?:not found|does not exist)", NO_MODEL),  # Ollama, vLLM
     Refusal((404, 405), "", NO_MODEL),
     Refusal((504, 524), "", REPLY_LOST),  # a gateway gave up waiting
-    Refusal((200, 408, 409, *range(500, 600)), "", PASSING),
+    Refusal((200, 408, 409, *range(500, 600)), "", TRANSIENT),
     Refusal(ANY, "", REJECTED),
 ]
 

@@ -97,12 +97,12 @@ def _tagged(form: tagged.TaggedFormat) -> Format:
 
 
 TEXT_FORMATS = [
-    # Told by how they start.
+    # Recognised by how they start.
     Format("rich text", _holds(r"\A\{\\rtf"), "save it as plain text"),
     Format("JSON", _holds(r'\A(?:\[\s*(?:\{|"[^\n]*"\s*[,\]]|\]\s*\Z)|\{\s*["}])'), _json),
     Format("JSON Lines", _is_json_lines_with_a_broken_start, _json),
     Format("XML", lambda text: is_xml(text.head), lambda text: read_xml(text.content)),
-    # Told by their lines.
+    # Recognised by their lines.
     *map(_tagged, tagged.FORMATS),
     Format(
         "PubMed's text for reading",
@@ -112,7 +112,7 @@ TEXT_FORMATS = [
     Format("Markdown table", lambda text: delimited.is_markdown_table(text.head), _markdown_table),
     Format("CSV", lambda text: text.delimiter, _csv),
     Format("BibTeX", _holds(r"^[ \t]*@\w+[ \t]*[{(]\s*[^\s,]*\s*[,=]"), _bibtex),
-    # Told by their names, so that their readers can say what is wrong with them.
+    # Recognised by their names, so that their readers can say what is wrong with them.
     Format("BibTeX", _named(".bib"), _bibtex),
     Format("CSV", _named(*_TABLE_ENDINGS), _csv),
     Format("JSON", _named(*_JSON_ENDINGS), _json),

@@ -78,7 +78,7 @@ def read_rows(rows: Rows, column: str | None, sheet: str) -> Items:
         if not filled or list(row) == list(header):
             continue
         if _is_a_footer([row[index] for index in filled]):
-            yield Notice(f"{place}: passed over as a footer", is_problem=False)
+            yield Notice(f"{place}: skipped as a footer", is_problem=False)
             continue
         if filled[-1] >= len(header) and not is_export and place.startswith("line"):
             yield Notice(

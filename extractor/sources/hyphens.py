@@ -18,7 +18,7 @@ def joined(text: str) -> str:
     """Where the text has the word elsewhere, that spelling decides."""
     lowered = text.lower()
 
-    def mended(match: re.Match[str]) -> str:
+    def rejoined(match: re.Match[str]) -> str:
         start, hyphen, end = match.groups()
         if end in ("and", "or", "to"):  # pre- and post-training
             return f"{start}- {end}"
@@ -33,4 +33,4 @@ def joined(text: str) -> str:
         )
         return compound if is_compound else whole
 
-    return _SPLIT_WORD.sub(mended, text)
+    return _SPLIT_WORD.sub(rejoined, text)

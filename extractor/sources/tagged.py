@@ -15,7 +15,7 @@ from extractor.sources.common import Items, Notice, make_paper
 class TaggedFormat:
     name: str
     mark: re.Pattern[str]  # that only this format has
-    line: re.Pattern[str]  # the tag, what parts it from the value, and the value
+    line: re.Pattern[str]  # the tag, what separates it from the value, and the value
     first_tag: str
     tags: dict[str, str]  # for each part of a paper, best first
     author_a_line: bool = False

@@ -54,7 +54,7 @@ def read_text(content: str) -> Items:
     sections = _with_bylines_attached(list(_sections(content)))
     if _has_one_abstract_a_line(sections):
         for section in sections:
-            section.paragraphs = [part for lines in section.paragraphs for part in _parted(lines)]
+            section.paragraphs = [part for lines in section.paragraphs for part in _by_line(lines)]
     labelled = [section for section in sections if section.label and section.paragraphs]
     singles = [section for section in labelled if len(section.paragraphs) == 1]
     is_titled = 2 * len(singles) > len(labelled) and (
@@ -181,7 +181,7 @@ def _is_byline(text: str, following: str, width: int) -> bool:
     return is_short and "," in text and not any(name[0].islower() for name in names)
 
 
-def _parted(paragraph: list[Line]) -> list[list[Line]]:
+def _by_line(paragraph: list[Line]) -> list[list[Line]]:
     """A paragraph a line, but keywords and links are no abstracts of their own."""
     parts: list[list[Line]] = []
     for line in paragraph:
@@ -193,7 +193,7 @@ def _parted(paragraph: list[Line]) -> list[list[Line]]:
 
 
 def _has_one_abstract_a_line(sections: list[_Section]) -> bool:
-    """So where blank lines part no abstracts, and lines end where sentences do."""
+    """True where no blank lines separate abstracts, and lines end where sentences do."""
     if any(len(section.paragraphs) > 1 for section in sections):
         paragraphs = [p for section in sections for p in section.paragraphs]
         if not all(len(p) > 1 and min(len(text) for _, text in p) > 400 for p in paragraphs):

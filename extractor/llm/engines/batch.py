@@ -223,7 +223,7 @@ class _Batches:
             self.say(f"{file_id} is gone, as results are after 30 days; its papers are pending.")
             return b""
         if content.strip() and b'"custom_id"' not in content:
-            raise TransientError(f"{file_id} came as something else than results", 200)
+            raise TransientError(f"{file_id} is not a file of results", 200)
         return content
 
 

@@ -41,7 +41,7 @@ async def ask_all(
 async def _fill_the_slots(queue: "Queue", askers: list[Asker], slots: int) -> None:
     async with asyncio.TaskGroup() as group:
         scout = group.create_task(queue.find_dialect(askers[0]))
-        # A paper that the server cannot digest must not hold up the others.
+        # A paper that the server keeps failing on must not hold up the others.
         struggling = group.create_task(askers[0].transport.is_struggling.wait())
         await asyncio.wait([scout, struggling], return_when=asyncio.FIRST_COMPLETED)
         struggling.cancel()

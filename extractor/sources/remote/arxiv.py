@@ -11,7 +11,7 @@ import httpx2
 
 from extractor.paper import Paper, arxiv_id
 from extractor.sources.common import Items, Notice
-from extractor.sources.remote.client import Client, PassingError, long_read
+from extractor.sources.remote.client import Client, TemporaryError, long_read
 from extractor.sources.xml_records import read_xml
 
 CLIENT = Client("arXiv", seconds_between_requests=3)
@@ -121,7 +121,9 @@ def _pages(search: dict[str, str]) -> Iterator[_Page]:
         page = _read_page(response, seen)
         expected = total or page.total
         if not page.items and len(seen) < expected:
-            raise PassingError(f"arXiv sent only {len(seen)} of {expected} papers; try again later")
+            raise TemporaryError(
+                f"arXiv sent only {len(seen)} of {expected} papers; try again later"
+            )
         return page
 
     while True:
@@ -144,7 +146,7 @@ def _read_page(response: httpx2.Response, seen: set[str]) -> _Page:
     feed = response.text
     total = re.search(r"totalResults[^>]*>\s*(\d+)", feed)
     if not total or "</feed>" not in feed:
-        raise PassingError("arXiv's reply is not a whole feed; try again later")
+        raise TemporaryError("arXiv's reply is not a whole feed; try again later")
     items = [item for item in read_xml(feed) if _name_of(item) not in seen]
     updated = re.search(r"<updated>\s*([\d-]{10})", feed.rpartition("<entry")[2])
     return _Page(int(total[1]), items, updated[1] if updated else "")

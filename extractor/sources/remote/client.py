@@ -1,4 +1,4 @@
-"""Asking a public service: at its pace, again after a passing fault, and with a plain error."""
+"""Asking a public service: at its pace, again after a transient fault, and with a plain error."""
 
 import math
 import time
@@ -19,7 +19,7 @@ PAUSE_AFTER_A_FAULT = 3.0  # seconds, doubled each time
 T = TypeVar("T")
 
 
-class PassingError(ExtractorError):
+class TemporaryError(ExtractorError):
     """Worth another try. If it is still there after the last, the user hears of it."""
 
 
@@ -44,21 +44,21 @@ class Client:
         read: Callable[[httpx2.Response], T],
         headers: dict[str, str] | None = None,
     ) -> T:
-        """`read` gets every reply, and raises PassingError for one that may be better next time."""
+        """`read` gets every reply, and raises TemporaryError for one that is worth a retry."""
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(PassingError),
+            retry=tenacity.retry_if_exception_type(TemporaryError),
             stop=tenacity.stop_after_attempt(TRIES),
             wait=tenacity.wait_exponential(PAUSE_AFTER_A_FAULT),
             reraise=True,
         )
         return retrying(lambda: read(self._fetch(url, parameters, headers or {})))
 
-    def unavailable(self, response: httpx2.Response) -> PassingError:
+    def unavailable(self, response: httpx2.Response) -> TemporaryError:
         """For `read` to raise. The next request waits as long as this reply asks."""
         asked = response.headers.get("Retry-After", "")
         if asked.isdecimal():
             self._next_request_at = time.monotonic() + min(int(asked), LONGEST_PAUSE_SECONDS)
-        return PassingError(f"{self.name} answered HTTP {response.status_code}; try again later")
+        return TemporaryError(f"{self.name} answered HTTP {response.status_code}; try again later")
 
     def _fetch(
         self, url: str, parameters: dict[str, str], headers: dict[str, str]
@@ -73,6 +73,6 @@ class Client:
                 follow_redirects=True,
             )
         except httpx2.HTTPError as error:
-            raise PassingError(f"{self.name} cannot be reached ({error})") from error
+            raise TemporaryError(f"{self.name} cannot be reached ({error})") from error
         finally:
             self._next_request_at = time.monotonic() + self.seconds_between_requests

@@ -13,7 +13,7 @@ from extractor.errors import ExtractorError, fit_to_show
 from extractor.paper import Paper
 from extractor.sources.common import Items, Notice
 from extractor.sources.json_records import paper_in
-from extractor.sources.remote.client import Client, PassingError, long_read
+from extractor.sources.remote.client import Client, TemporaryError, long_read
 
 CLIENT = Client("OpenAlex", seconds_between_requests=0.1)
 PAGE_SIZE = MOST_VALUES = 100
@@ -114,7 +114,7 @@ def _read_page(response: httpx2.Response) -> Page:
         items = [paper_in("a work", work) for work in reply["results"]]
         return Page(int(reply["meta"]["count"]), items, reply["meta"].get("next_cursor"))
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise PassingError("OpenAlex's reply is not a list of works; try again later") from None
+        raise TemporaryError("OpenAlex's reply is not a list of works; try again later") from None
 
 
 def _is_the_budget_spent(response: httpx2.Response) -> bool:
