@@ -1,4 +1,4 @@
-"""How writing the tables, and refreshing, grow with the workspace."""
+"""How the cost of each command grows with the workspace."""
 
 import json
 import tempfile
@@ -30,17 +30,23 @@ def fill_the_cache(workspace: Path) -> None:
             answers.write(json.dumps(line) + "\n")
 
 
-def tables_and_refresh(count: int, folder: Path, name: str, checkout: Path) -> None:
-    def report(step: str, command: str) -> None:
-        took = extractor(command, "-w", workspace, checkout=checkout)
+def later_commands(count: int, folder: Path, name: str, checkout: Path) -> None:
+    def report(step: str, *command: object) -> None:
+        took = extractor(*command, "-w", workspace, checkout=checkout)
         print(f"{name}, {count:,} papers, {step}: {took}", flush=True)
 
-    workspace = folder / "w"
-    flags = ["-w", workspace, "--model", MODEL, "--limit", 0]
-    extractor("run", write_papers(folder / "in.jsonl", count), *flags, allowed=1, checkout=checkout)
-    fill_the_cache(workspace)
-    report("grounding and all tables", "run")
-    report("refresh with nothing new", "refresh")
+    workspace, papers = folder / "w", write_papers(folder / "in.jsonl", count)
+    with Server(keep_requests=False) as server:
+        flags = ["-w", workspace, "--limit", 0, *server.flags]
+        extractor("run", papers, *flags, allowed=1, checkout=checkout)
+        fill_the_cache(workspace)
+        report("grounding and all tables", "run")
+        report("refresh with nothing new", "refresh")
+        report("show", "show", "p7")
+        report("status", "status")
+        report("export", "export", folder / "out.csv")
+        write_papers(papers, count + 1)
+        report("refresh with one new paper", "refresh")
     if count <= LARGEST_WORKBOOK:
         # In a process of its own, as a child's peak memory would start from its parent's.
         measure("-c", EDIT, workspace / "papers.xlsx")
@@ -60,7 +66,7 @@ parser = command_line(__doc__)
 parser.add_argument("counts", type=int, nargs="*", default=[3000, 30_000, 50_000])
 parser.add_argument("--run", action="store_true", help="a first run against an instant server")
 options = parser.parse_args()
-benchmark = first_run if options.run else tables_and_refresh
+benchmark = first_run if options.run else later_commands
 for count in options.counts:
     for name, checkout in checkouts(options).items():
         with tempfile.TemporaryDirectory() as folder:
