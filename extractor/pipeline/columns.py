@@ -9,8 +9,8 @@ from extractor.options import Listener, Options
 from extractor.pipeline.configure import configure_column
 from extractor.pipeline.due import due_work
 from extractor.pipeline.model_choice import names_a_model
-from extractor.pipeline.project import changing, opened
-from extractor.pipeline.publish import publish
+from extractor.pipeline.project import opened
+from extractor.pipeline.publish import editing
 from extractor.pipeline.run import Result, announce, carry_out
 from extractor.schema.added import Wording, field_name
 from extractor.tables.aliases import Aliases
@@ -75,13 +75,10 @@ def add_column(
 
 def remove_column(workspace: Workspace, header: str, listener: Listener) -> None:
     """Its wording, answers and edits stay, so that coming back is free."""
-    workspace.require()
-    with changing(workspace, listener) as project:
+    with editing(workspace, listener) as project:
         contents = project.contents
         column = _column_called(header, contents.settings)
         if not column.definition or column.is_removed:
             raise ExtractorError(f"No added column '{header}'. `extractor status` lists them.")
         contents.settings = contents.settings.with_column(replace(column, is_removed=True))
-        workspace.save(contents)
-        publish(project)
     listener.say(f'Removed. `extractor add-column "{column.header}"` brings it back.')

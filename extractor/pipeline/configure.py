@@ -20,13 +20,13 @@ from extractor.pipeline.choices import (
     chosen_schema,
 )
 from extractor.pipeline.keys import api_key
-from extractor.pipeline.model_choice import DEFAULT, ModelChoice, chosen, names_a_model
+from extractor.pipeline.model_choice import DEFAULT, chosen, names_a_model
 from extractor.schema.added import schema_for
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import PAPER, Schema
 from extractor.workspace.folder import Contents
 from extractor.workspace.migrate import with_former_jobs
-from extractor.workspace.settings import AddedColumn, Settings
+from extractor.workspace.settings import AddedColumn, ModelChoice, Settings
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,12 @@ def configure(options: Options, contents: Contents) -> Plan:
     """The main job, then one for each added column."""
     check_options(options)
     remembered, consent = contents.settings, contents.consent
-    choice = chosen(options, ModelChoice.of(remembered))
+    choice = chosen(options, remembered)
     schema, columns, schema_file = chosen_schema(options, remembered, consent)
     own_prompt, prompt_file = chosen_prompt(options, remembered, consent)
     settings = replace(
         remembered,
-        **choice._asdict(),
+        **vars(choice),
         schema=None if schema is PAPER else schema.definition(),
         schema_file=schema_file,
         prompt=own_prompt,
@@ -73,12 +73,12 @@ def configure_column(column: AddedColumn, options: Options, contents: Contents) 
     """For that column alone. A model in `options` becomes its own."""
     check_options(options)
     remembered = contents.settings
-    earlier = ModelChoice.of(column if column.model else remembered)
-    earlier = earlier._replace(base_url=earlier.base_url or remembered.base_url)
+    earlier: ModelChoice = column if column.model else remembered
+    earlier = replace(earlier, base_url=earlier.base_url or remembered.base_url)
     if options.model == DEFAULT:
-        column = replace(column, **ModelChoice()._asdict())
+        column = replace(column, **vars(ModelChoice()))
     elif names_a_model(options):
-        column = replace(column, **chosen(options, earlier)._asdict())
+        column = replace(column, **vars(chosen(options, earlier)))
     settings = remembered.with_column(column)
     maker = _JobMaker(options, contents, settings)
     if not settings.can_ask(column):
@@ -148,7 +148,7 @@ class _JobMaker:
         return Plan(jobs, replace(settings, earlier_digests=sorted(earlier)))
 
     def column_job(self, column: AddedColumn) -> Job:
-        choice = ModelChoice.of(column if column.model else self.settings)
+        choice = column if column.model else self.settings
         own_prompt = self.settings.prompt if column.is_from_the_file else None
         return self.job(choice, schema_for(column.name, column.definition), own_prompt)
 

@@ -6,8 +6,7 @@ from extractor.errors import ExtractorError
 from extractor.library.entry import Copy
 from extractor.library.near_misses import NearMiss, near_misses
 from extractor.options import Listener
-from extractor.pipeline.project import changing
-from extractor.pipeline.publish import publish
+from extractor.pipeline.publish import editing
 from extractor.workspace import migrate
 from extractor.workspace.folder import Workspace
 
@@ -26,38 +25,32 @@ def duplicates(workspace: Workspace) -> Duplicates:
 
 
 def join(workspace: Workspace, name: str, other_name: str, listener: Listener) -> None:
-    workspace.require()
-    with changing(workspace, listener) as project:
-        contents = project.contents
-        entry, other = contents.library.get(name), contents.library.get(other_name)
+    with editing(workspace, listener) as project:
+        library = project.contents.library
+        entry, other = library.get(name), library.get(other_name)
         if entry is other:
             raise ExtractorError(f"{name} and {other_name} are one paper already.")
         if entry.forgotten:
             raise ExtractorError(f"{name} is forgotten: name the paper that should stay first.")
-        contents.library.join(entry, other)
-        project.follow_typed_abstracts()
-        workspace.save(contents)  # the link is in the library alone, so a join is one write
-        publish(project)
+        library.join(entry, other)  # a link in the library alone, so it takes one write
     kept = entry.paper.id
-    listener.say(f"Joined {other.paper.id} to {kept}. `extractor split {kept}` parts them again.")
+    listener.say(
+        f"Joined {other.paper.id} to {kept}. `extractor split {kept}` separates them again."
+    )
 
 
 def split(workspace: Workspace, name: str, numbers: list[int], listener: Listener) -> None:
     """`numbers` count a paper's records from 1, as `show` does. With none, all but the first."""
-    workspace.require()
-    with changing(workspace, listener) as project:
-        contents = project.contents
-        entry = contents.library.get(name)
+    with editing(workspace, listener) as project:
+        library = project.contents.library
+        entry = library.get(name)
         count = len(entry.all_copies())
         if count == 1:
             raise ExtractorError(f"{name} is a single record: there is nothing to split.")
         places = {number - 1 for number in numbers} or set(range(1, count))
         if not places <= set(range(1, count)):
             raise ExtractorError(f"{name} has {count} records, and the first stays with its id.")
-        parted = [new.paper.id for new in contents.library.split(entry, places)]
-        project.follow_typed_abstracts()
-        workspace.save(contents)
-        records = publish(project).records
+        parted = [new.paper.id for new in library.split(entry, places)]
     listener.say(f"Split {', '.join(parted)} from {entry.paper.id}.")
-    if any(record["status"] == "pending" for record in records):
+    if any(record["status"] == "pending" for record in project.records()):
         listener.say("`extractor refresh` extracts the papers that are pending.")

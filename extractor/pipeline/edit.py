@@ -10,8 +10,8 @@ from extractor.edits.log import Log, undo_of
 from extractor.edits.seen import Seen
 from extractor.errors import ExtractorError
 from extractor.options import Listener
-from extractor.pipeline.project import Project, changing
-from extractor.pipeline.publish import publish
+from extractor.pipeline.project import Project
+from extractor.pipeline.publish import editing
 from extractor.records.keys import PAPERS
 from extractor.tables.table import Column, find_column
 from extractor.tables.wording import listed
@@ -22,8 +22,7 @@ if TYPE_CHECKING:
 
 
 def merge(workspace: Workspace, files: list[Path], listener: Listener) -> None:
-    workspace.require()
-    with changing(workspace, listener) as project:
+    with editing(workspace, listener) as project:
         project.read_own_workbook(to_write=True)
         # Each is read against the log as those before leave it. None is stored unless all are.
         stored, project.log, intakes = project.log, Log(project.log.events), []
@@ -47,7 +46,6 @@ def merge(workspace: Workspace, files: list[Path], listener: Listener) -> None:
                         f"An earlier merge of {file.name} was taken back; "
                         f"`extractor undo --save {undo.save}` restores it."
                     )
-        publish(project)
 
 
 def _read(project: Project, file: Path) -> "Intake":
@@ -78,8 +76,7 @@ def _name_of(edit: Edit) -> str:
 
 def undo_edits(workspace: Workspace, name: str, column: str | None, listener: Listener) -> None:
     """`column` is a header in Papers, or the name of a sheet such as Results."""
-    workspace.require()
-    with changing(workspace, listener) as project:
+    with editing(workspace, listener) as project:
         paper, log = project.contents.library.get(name).paper.id, project.log
         places = _edited_places(project, paper)
         if not places:
@@ -92,8 +89,6 @@ def undo_edits(workspace: Workspace, name: str, column: str | None, listener: Li
         project.add(log.as_a_save(editor.edits, "undo"))
         for edit in editor.edits:
             listener.say(f"Undid {edit.header} of {paper}, which was: {edit.replaced}")
-        project.follow_typed_abstracts()
-        publish(project)
 
 
 def _edited_places(project: Project, paper: str) -> dict[str, list[Place]]:
@@ -112,8 +107,7 @@ def _edited_places(project: Project, paper: str) -> dict[str, list[Place]]:
 
 def undo_save(workspace: Workspace, save: int | None, listener: Listener) -> None:
     """With no number, the latest."""
-    workspace.require()
-    with changing(workspace, listener) as project:
+    with editing(workspace, listener) as project:
         log = project.log
         number = log.last_save() if save is None else save
         events = log.in_save(number)
@@ -121,5 +115,3 @@ def undo_save(workspace: Workspace, save: int | None, listener: Listener) -> Non
             raise ExtractorError("There is no such save. `extractor status` lists the latest.")
         project.add(log.as_a_save([undo_of(events)], "undo"))
         listener.say(f"Took back save {number} ({events[0].source}): {_summary(events)}.")
-        project.follow_typed_abstracts()
-        publish(project)

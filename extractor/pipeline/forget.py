@@ -5,19 +5,15 @@ from dataclasses import replace
 from extractor.errors import ExtractorError
 from extractor.library.library import is_within
 from extractor.options import Listener
-from extractor.pipeline.project import changing
-from extractor.pipeline.publish import publish
+from extractor.pipeline.publish import editing
 from extractor.sources.inputs import shown, source_name
 from extractor.workspace.folder import Contents, Workspace
 
 
 def forget(workspace: Workspace, names: list[str], undo: bool, listener: Listener) -> None:
-    workspace.require()
-    with changing(workspace, listener) as project:
+    with editing(workspace, listener) as project:
         contents = project.contents
         done = [_forget_one(name, undo, contents) for name in names]
-        workspace.save(contents)
-        publish(project)
     listener.say("\n".join(done))
 
 

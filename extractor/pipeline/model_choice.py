@@ -5,13 +5,13 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from extractor.errors import ExtractorError
 from extractor.llm.endpoint import LIMIT_NAMES
 from extractor.options import Options
 from extractor.pipeline.choices import chosen_model
-from extractor.workspace.settings import AddedColumn, Settings
+from extractor.workspace.settings import ModelChoice
 
 DEFAULT = "default"
 # With other values for these, a reply could not be read, or would cost more than was set aside.
@@ -19,20 +19,8 @@ _OURS_ALONE = ("model", "messages", "stream", "n")
 _NAMES_A_SECRET = re.compile(r"api.?key|secret|password|authorization|access.token", re.IGNORECASE)
 
 
-class ModelChoice(NamedTuple):
-    model: str | None = None
-    base_url: str | None = None  # None for an embedded model
-    mode: str | None = None
-    price: tuple[float, float] | None = None  # USD for a million tokens in, and out
-    params: dict[str, Any] | None = None
-
-    @classmethod
-    def of(cls, holder: Settings | AddedColumn) -> "ModelChoice":
-        return cls(*(getattr(holder, name) for name in cls._fields))
-
-
 def names_a_model(options: Options) -> bool:
-    return any(getattr(options, name) for name in ModelChoice._fields)
+    return any(getattr(options, name) for name in vars(ModelChoice()))
 
 
 def chosen(options: Options, remembered: ModelChoice) -> ModelChoice:
@@ -41,16 +29,16 @@ def chosen(options: Options, remembered: ModelChoice) -> ModelChoice:
     if not base_url:
         if options.price or options.params:
             raise ExtractorError("--price and --param go with a server's model, not with local.")
-        return ModelChoice(model)
+        return ModelChoice(model=model)
     if (model, base_url) != (remembered.model, remembered.base_url):
         remembered = ModelChoice()
     mode = options.mode or remembered.mode
     return ModelChoice(
-        model,
-        base_url,
-        None if mode == "auto" else mode,
-        _price(options.price) if options.price else remembered.price,
-        _params(options.params) if options.params else remembered.params,
+        model=model,
+        base_url=base_url,
+        mode=None if mode == "auto" else mode,
+        price=_price(options.price) if options.price else remembered.price,
+        params=_params(options.params) if options.params else remembered.params,
     )
 
 

@@ -1,14 +1,17 @@
 """Writing a workspace's records and tables, without harming its workbook."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
 from extractor.edits.fold import Folded
 from extractor.errors import ExtractorError
 from extractor.files.stored import file_digest, replacing, write_lines
+from extractor.options import Listener
 from extractor.pipeline.changed_cells import log_changes
 from extractor.pipeline.export import write_saved_exports
-from extractor.pipeline.project import MOST_MESSAGES, Project
+from extractor.pipeline.project import MOST_MESSAGES, Project, changing
 from extractor.records.keys import PAPERS
 from extractor.records.record import Record
 from extractor.tables.aliases import TEMPLATE
@@ -16,6 +19,7 @@ from extractor.tables.catalogue import Tables
 from extractor.tables.conflicts import HOW_TO_SETTLE, described, why_it_waits
 from extractor.tables.writers.formats import write_table
 from extractor.tables.writers.report import report_html
+from extractor.workspace.folder import Workspace
 from extractor.workspace.wishes import request
 
 MOST_PAPERS_IN_A_WORKBOOK = 30_000
@@ -24,6 +28,17 @@ MOST_PAPERS_IN_A_WORKBOOK = 30_000
 class Published(NamedTuple):
     records: list[Record]
     problems: list[str]  # what could not be written, or was not allowed
+
+
+@contextmanager
+def editing(workspace: Workspace, listener: Listener) -> Iterator[Project]:
+    """For a command that changes a workspace without asking a model."""
+    workspace.require()
+    with changing(workspace, listener) as project:
+        yield project
+        project.follow_typed_abstracts()
+        workspace.save(project.contents)
+        publish(project)
 
 
 def publish(project: Project, has_asked: bool = False) -> Published:

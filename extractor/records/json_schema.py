@@ -1,7 +1,7 @@
 """The JSON Schema of a record. Run as a module, it prints schemas/record.schema.json."""
 
 import json
-from typing import Any, get_args, get_type_hints
+from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
@@ -36,22 +36,11 @@ def _field(node: Node) -> dict[str, Any]:
     )
 
 
-def _described(kind: Any) -> dict[str, Any]:
-    """With its one nested type written in place, as a reference would lead nowhere."""
-    described = TypeAdapter(kind).json_schema()
-    nested = described.pop("$defs", {})
-    text = json.dumps(described)
-    for name, definition in nested.items():
-        text = text.replace(json.dumps({"$ref": f"#/$defs/{name}"}), json.dumps(definition))
-    return dict(json.loads(text))
-
-
 def record_schema() -> dict[str, Any]:
-    keys = {key: _described(kind) for key, kind in get_type_hints(Record).items()}
+    described = TypeAdapter(Record).json_schema()
     fields = _object({node.name: _field(node) for node in PAPER.record_fields})
-    keys["fields"] = fields | {"type": ["object", "null"]}
-    head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Record"}
-    return head | _object(keys)
+    described["properties"]["fields"] = fields | {"type": ["object", "null"]}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | described
 
 
 if __name__ == "__main__":

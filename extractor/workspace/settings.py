@@ -18,33 +18,32 @@ from extractor.tables.export import Export
 
 
 @dataclass(frozen=True, kw_only=True)
-class AddedColumn:
-    """A field that is a job of its own."""
+class ModelChoice:
+    model: str | None = None
+    base_url: str | None = None  # None for an embedded model
+    mode: str | None = None
+    price: tuple[float, float] | None = None  # USD for a million tokens in, and out
+    params: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddedColumn(ModelChoice):
+    """A field that is a job of its own. With no model, it uses the workspace's."""
 
     name: str
     definition: Definition
     header: str | None = None
-    model: str | None = None  # None: the workspace's, with the next four
-    base_url: str | None = None
-    mode: str | None = None
-    price: tuple[float, float] | None = None
-    params: dict[str, Any] | None = None
     digest: str = ""
     is_from_the_file: bool = False  # the schema's, as against `add-column`
     is_removed: bool = False
     is_a_trial: bool = False  # tried with --limit, so that no run asks for it
 
 
-@dataclass(frozen=True)
-class Settings:
+@dataclass(frozen=True, kw_only=True)
+class Settings(ModelChoice):
     """A schema or prompt is kept whole, in case its file goes."""
 
     id: str = field(default_factory=lambda: secrets.token_hex(12))
-    model: str | None = None
-    base_url: str | None = None
-    mode: str | None = None
-    price: tuple[float, float] | None = None
-    params: dict[str, Any] | None = None
     schema_file: str | None = None
     schema: dict[str, Any] | None = None
     prompt_file: str | None = None
