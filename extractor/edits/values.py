@@ -130,7 +130,8 @@ def _base(found: Row | None, edits: RowEdits) -> tuple[str, Values]:
     if anchor.is_added or not edits.checks:
         return found.field, found.values
     numbers = (edits.row_list.lead, *READ_BY_CODE)  # are the abstract's until they type one
-    return anchor.field, anchor.values | {n: found.values[n] for n in numbers if n in found.values}
+    as_seen = found.values | anchor.values  # with any field that the schema has gained since
+    return anchor.field, as_seen | {n: found.values[n] for n in numbers if n in found.values}
 
 
 def _edited_fields(edits: RowEdits, base: Values, typed: Values, found: Row | None) -> list[str]:
