@@ -10,7 +10,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
 import extractor
-from extractor import Options
+from extractor import Filter, Listener, Options
+from extractor.pipeline.publish import editing as editing_by_command
+from extractor.pipeline.publish import publish
+from extractor.reviewing.actions import Type
+from extractor.reviewing.desk import Desk
+from extractor.workspace.folder import Workspace
 from tests.helpers import papers, write
 from tests.scripted import MODEL, answer_to, asked, completion
 from tests.sheets import BOOK, copy_of_the_workbook, editing
@@ -76,6 +81,36 @@ class Project(RuleBasedStateMachine):
             if sheet and (header in sheet.headers or header in ("Notes", "Source")):
                 self.replace(sheet, sheet[number, header].value)
                 sheet[number, header] = self.new_value()
+
+    @rule(path=any_workbook, row=any_row)
+    def rename_a_benchmark(self, path, row):
+        self.type_in_a_cell(path, row, ("Papers", "Benchmarks"))
+
+    @rule(row=any_row)
+    def type_on_the_review_page(self, row):
+        with editing_by_command(Workspace("extracted"), Listener()) as project:
+            desk = Desk(project, publish(project).records, Filter())
+            for paper in list(desk.left)[row % 2 :][:1]:
+                [task, *_] = desk.shown(paper)["fields"]
+                seen = [task["text"], *(c["sides"][1] for c in desk.shown(paper)["conflicts"])]
+                self.must_survive -= {value for value in self.must_survive if value in str(seen)}
+                desk.change(paper, [Type("type", task["key"], str(self.new_value()))])
+
+    @rule()
+    def join_or_split(self):
+        extractor.forget(PAPERS, undo=True)
+        if len(extractor.table()) == 1:
+            extractor.split("p0")
+        else:
+            extractor.join("p0", "p1")
+
+    @rule()
+    def undo_and_redo(self):
+        if extractor.status().saves:
+            before = extractor.table()
+            extractor.undo(last=True)
+            extractor.undo(last=True)
+            assert extractor.table() == before
 
     @rule(path=any_workbook, paper=st.sampled_from(PAPERS))
     def add_a_figure(self, path, paper):

@@ -6,7 +6,7 @@ import pytest
 
 import extractor
 from tests.helpers import papers, read_rows, write, write_rows
-from tests.sheets import BOOK
+from tests.sheets import BOOK, editing
 
 MARKERS = "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> theirs\n"
 
@@ -37,11 +37,20 @@ def test_a_value_of_the_wrong_type_is_damage(cli, started):
     assert "library.jsonl, line 2, is damaged" in cli("status").err
 
 
-def test_the_record_of_what_was_written_is_safe_to_lose(cli, started):
-    write("extracted/.written.json", MARKERS)
-    papers(5)
-    cli.ok("status")
+@pytest.mark.parametrize("name", [".written.json", ".read.json"])
+def test_a_file_that_only_saves_work_is_safe_to_lose(cli, server, started, name):
+    with editing() as sheet:
+        sheet["p0", "Method"] = "Typed"
     cli.ok("refresh")
+    before, saves = extractor.table(), extractor.status().saves
+    write(f"extracted/{name}", MARKERS)
+    assert extractor.table() == before
+
+    papers(5)
+    cli.ok("refresh")
+    assert extractor.table()[:4] == before
+    assert extractor.status().saves == saves
+    assert len(server.requests) == 5
 
 
 def test_an_answer_with_an_unknown_key_is_not_paid_for_again(cli, server, started):
