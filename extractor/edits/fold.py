@@ -129,7 +129,9 @@ class _Fold:
         listed = shown_in(cells.get(Place(paper, keys.BENCHMARKS), []))
         renaming = Renaming(listed, record, self.context.spellings)
         in_rows = [edit for edit in edits if edit.place.table != PAPERS]
-        self._wait([e for e in in_rows if not self._has_its_list(e)], "the tables lack that list")
+        self._wait(
+            [e for e in in_rows if not self._has_its_list(e)], "this workspace has no such sheet"
+        )
         for table, row_list in self.row_lists.items():
             own = [e for e in in_rows if e.place.table == table and self._has_its_list(e)]
             record = self._with_rows(record, row_list, own, renaming, draft.gap)
@@ -150,7 +152,7 @@ class _Fold:
 
     def _why_it_waits(self, place: Place, record: Record) -> str:
         if place.key.startswith(FIELD) and place.key not in self.nodes:
-            return "the tables lack that column"
+            return "this workspace has no such column"
         if place.key in (keys.ABSTRACT, keys.CITATION_KEY) and place.paper != record["id"]:
             shown = shown_in(self.log.standing_at(place))
             is_in_use = shown and shown.value == record["abstract"]

@@ -35,7 +35,7 @@ def _column_called(header: str, settings: Settings) -> AddedColumn:
     known = next((column for column in settings.columns if column.name == name), None)
     if known and known.header and _signs_in(known.header) != _signs_in(header):
         raise ExtractorError(
-            f"'{header}' differs from the column '{known.header}' only in its signs, so both "
+            f"'{header}' differs from the column '{known.header}' only in its symbols, so both "
             f"would be the field {name}. Choose a name with other words."
         )
     return known or AddedColumn(name=name, header=header, definition={})
@@ -59,7 +59,9 @@ def add_column(
         comes_back_as_a_trial = earlier.is_removed and earlier.is_a_trial
         column = replace(column, is_a_trial=is_tried or comes_back_as_a_trial)
         if not column.definition.get("description"):
-            raise ExtractorError(f'Say what goes in it: extractor add-column "{header}" "..."')
+            raise ExtractorError(
+                f'Describe what the column holds: extractor add-column "{header}" "..."'
+            )
         plan = configure_column(column, options, contents)
         announce(plan, listener)
         # The same papers each time, so that two wordings can be compared.

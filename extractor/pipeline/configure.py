@@ -178,7 +178,7 @@ class _JobMaker:
         )
         if options.max_cost is not None and not endpoint.price():
             raise ExtractorError(
-                f"The price of {model} at {endpoint.host} is unknown, so --max-cost cannot hold. "
+                f"The price of {model} at {endpoint.host} is unknown, and --max-cost needs it. "
                 "Give it with --price IN,OUT (USD for a million tokens), or use --limit."
             )
         return endpoint

@@ -46,10 +46,10 @@ def split(workspace: Workspace, name: str, numbers: list[int], listener: Listene
         entry = library.get(name)
         count = len(entry.all_copies())
         if count == 1:
-            raise ExtractorError(f"{name} is a single record: there is nothing to split.")
+            raise ExtractorError(f"{name} comes from a single entry, so there is nothing to split.")
         places = {number - 1 for number in numbers} or set(range(1, count))
         if not places <= set(range(1, count)):
-            raise ExtractorError(f"{name} has {count} records, and the first stays with its id.")
+            raise ExtractorError(f"{name} has {count} entries. Give numbers from 2 to {count}.")
         parted = [new.paper.id for new in library.split(entry, places)]
     listener.say(f"Split {', '.join(parted)} from {entry.paper.id}.")
     if any(record["status"] == "pending" for record in project.records()):

@@ -43,7 +43,7 @@ def merge(workspace: Workspace, files: list[Path], listener: Listener) -> None:
                     and merged & {*undo.undoes}
                 ):
                     listener.say(
-                        f"An earlier merge of {file.name} was taken back; "
+                        f"An earlier merge of {file.name} was undone; "
                         f"`extractor undo --save {undo.save}` restores it."
                     )
 
@@ -57,7 +57,7 @@ def _read(project: Project, file: Path) -> "Intake":
         raise ExtractorError(f"{file} cannot be merged: {error}. Nothing was merged.") from None
     ours = project.saved.book.sheetnames if project.saved else []
     if sheets := [title for title in intake.saved.own_sheets() if title not in ours]:
-        intake.warnings.append(f"sheets of its own are not merged ({listed(sheets)})")
+        intake.warnings.append(f"its extra sheets are not merged ({listed(sheets)})")
     if intake.saved.drawings.by_sheet:
         intake.warnings.append("its charts and pictures are not merged")
     return intake
@@ -114,4 +114,4 @@ def undo_save(workspace: Workspace, save: int | None, listener: Listener) -> Non
         if not events:
             raise ExtractorError("There is no such save. `extractor status` lists the latest.")
         project.add(log.as_a_save([undo_of(events)], "undo"))
-        listener.say(f"Took back save {number} ({events[0].source}): {_summary(events)}.")
+        listener.say(f"Undid save {number} ({events[0].source}): {_summary(events)}.")

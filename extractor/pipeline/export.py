@@ -21,7 +21,7 @@ def export(
     workspace.require()
     if wanted.file == STDOUT:
         if save:
-            raise ExtractorError("--save needs a file to write again.")
+            raise ExtractorError("--save needs a file name.")
         _report(write_export(wanted, viewing(workspace, listener).tables(), None), listener)
         return
 

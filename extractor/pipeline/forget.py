@@ -23,7 +23,9 @@ def _forget_one(name: str, undo: bool, contents: Contents) -> str:
         entry.forgotten = not undo
         return f"{'Brought back' if undo else 'Forgot'} {entry.paper.id}."
     if undo:
-        raise ExtractorError(f"No paper '{name}'. A source comes back with `extractor run`.")
+        raise ExtractorError(
+            f"No paper '{name}'. To bring back an input, name it in `extractor run`."
+        )
     exports = [export for export in contents.settings.exports if export.file != source_name(name)]
     if exports != contents.settings.exports:
         contents.settings = replace(contents.settings, exports=exports)
@@ -36,7 +38,7 @@ def _forget_source(name: str, contents: Contents) -> str:
     known = {given.source for given in settings.inputs}
     known |= {seen for entry in library.entries.values() for seen in entry.seen}
     if not any(is_within(other, source) for other in known):
-        raise ExtractorError(f"No paper, source or saved export '{name}'. See `extractor status`.")
+        raise ExtractorError(f"No paper, input or saved export '{name}'. See `extractor status`.")
     inputs = [given for given in settings.inputs if not is_within(given.source, source)]
     forgotten = list(settings.forgotten_files)
     if any(is_within(source, given.source) for given in inputs):

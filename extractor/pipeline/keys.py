@@ -19,7 +19,7 @@ def api_key(url: str, consent: Consent, main_url: str) -> str:
         is_main = allowed.takes_the_usual_key and url == main_url
         key = (is_main and os.environ.get("EXTRACTOR_API_KEY")) or _openai_key(url)
     if not (key.strip().isascii() and key.strip().isprintable()):
-        raise ExtractorError("The API key holds a character that no key has. Copy it again.")
+        raise ExtractorError("The API key contains a character that is not allowed. Copy it again.")
     return key.strip()
 
 

@@ -77,6 +77,6 @@ def _name_and_value(pair: str) -> tuple[str, Any]:
     except ValueError:
         if value.startswith(("{", "[")):
             raise ExtractorError(
-                f"--param {name}: {value} is not JSON. Did the shell take its quotation marks?"
+                f"--param {name}: {value} is not JSON. Did the shell remove its quotation marks?"
             ) from None
         return name, value

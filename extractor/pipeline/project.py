@@ -130,12 +130,12 @@ class Project:
             for message in messages[:MOST_MESSAGES]:
                 tell(f"{name}: {message}.")
             if len(messages) > MOST_MESSAGES:
-                tell(f"{name}: and {len(messages) - MOST_MESSAGES:,} more of the kind.")
+                tell(f"{name}: and {len(messages) - MOST_MESSAGES:,} more messages like these.")
         if intake.events:
             authors = Counter(event.by or "someone" for event in intake.events)
             counts = ", ".join(f"{count:,} by {author}" for author, count in authors.items())
             undo = f"extractor undo --save {intake.events[0].save}"
-            listener.say(f"Edits taken from {name}: {counts}. `{undo}` takes them back.")
+            listener.say(f"Edits taken from {name}: {counts}. `{undo}` undoes them.")
 
     def _follow_hidden_columns(self, saved: "SavedWorkbook", is_own: bool) -> None:
         """A co-author's private notes stay hidden here, but they cannot bring ours to light."""

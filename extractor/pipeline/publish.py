@@ -113,7 +113,7 @@ def _report(project: Project, folded: Folded, problems: list[str]) -> None:
     for each in waiting[:MOST_MESSAGES]:
         listener.say(f"{why_it_waits(each)}.")
     if waiting:
-        listener.say(f"Edits that wait and are not shown: {len(waiting):,}. None of them is lost.")
+        listener.say(f"Edits that cannot be shown yet: {len(waiting):,}. None of them is lost.")
     ids = [conflict.id for conflict in folded.conflicts] + [edit.id for edit, _ in folded.waiting]
     project.written = replace(project.written, reported=ids)
 
@@ -137,7 +137,7 @@ def _write_workbook(project: Project, tables: Tables, folded: Folded) -> None:
     with replacing(path) as part:
         snapshot = write_workbook(saved, tables, folded, project.log.undos, hidden, part)
         if file_digest(path) != project.workbook_digest:
-            raise ExtractorError("it was saved again just now")
+            raise ExtractorError("it was saved while this command was running")
         is_touched = project.workbook_digest not in (None, project.written.workbook)
         backup = project.workspace.back_up(path) if is_touched else None
         ours = file_digest(part)

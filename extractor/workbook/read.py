@@ -96,7 +96,9 @@ def _warnings_about(saved: SavedWorkbook, strangers: set[str], is_own: bool) -> 
     warnings = []
     if strangers:
         ids = listed(sorted(strangers))
-        warnings.append(f"{ids}: here that id is another paper's, so its edits are not read")
+        warnings.append(
+            f"{ids}: that id belongs to another paper in this workspace, so its edits are not read"
+        )
     if not saved.snapshot_id:
         warnings.append("its hidden sheet is gone, so only your own columns are read as edits")
     for written in saved.snapshot.editable.values():

@@ -47,8 +47,9 @@ def request(workspace: "Workspace", contents: "Contents") -> str:
     quoted = f'"{workspace.path}"' if os.name == "nt" else shlex.quote(str(workspace.path))
     return "\n".join(
         [
-            f"This workspace needs your permission, which {config_folder()} lacks, to:",
+            "This workspace needs your permission to:",
             *(f"  {wish}" for wish in wishes(contents)),
+            f"Your permissions are kept in {config_folder()}.",
             "None of that was done. To allow it, run: extractor allow"
             + ("" if is_default else f" -w {quoted}"),
         ]

@@ -104,7 +104,7 @@ def test_a_dry_run_sends_and_saves_nothing(cli, server):
 def test_an_unknown_price_is_never_zero(cli, server):
     flags = [papers(1), "--model", "home-made", "--base-url", server.url]
     assert "Cost: unknown" in cli("run", *flags, "--dry-run").out
-    assert "cannot hold" in cli("run", *flags, "--max-cost", 1).err
+    assert "--max-cost needs it" in cli("run", *flags, "--max-cost", 1).err
     assert "cost unknown" in cli("run", *flags).err
     assert read_rows("extracted/cache.jsonl")[0]["cost"] is None
 

@@ -205,7 +205,7 @@ def test_python_adds_lists_and_figures(server, answered):
         (["add-column", "method name", "x"], "built in"),
         (["add-column", "Year", "x"], "built in"),
         (["add-column", "?", "x"], "needs a letter"),
-        (["add-column", "New"], "Say what goes in it"),
+        (["add-column", "New"], "Describe what the column holds"),
         (["add-column", "New", "x", "--type", "word"], "--type is one of"),
         (["add-column", "New", "x", "--options", "yes"], "A choice takes"),
         (["remove-column", "New"], "No added column"),

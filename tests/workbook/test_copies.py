@@ -150,7 +150,7 @@ def test_a_co_authors_other_paper_under_one_of_our_ids_is_not_taken_for_ours(cli
     write_rows("other.jsonl", [{"id": "p0", "abstract": "Proteins fold. Nobody knows quite how."}])
     cli.ok("run", "other.jsonl", "-w", "theirs", *server.flags)
     ran = cli.ok("merge", type_in(Path("theirs/papers.xlsx"), "Bo", p0="Folder"))
-    assert "another paper's" in ran.err
+    assert "belongs to another paper" in ran.err
     assert corrections() == {}
 
 

@@ -267,7 +267,7 @@ def test_a_workbook_that_is_saved_while_we_write_is_left_alone(cli, started, mon
         patch.setattr("extractor.workbook.update.write_snapshot", saved_meanwhile)
         ran = cli("run", papers(5))
     assert ran.code == 1
-    assert "saved again just now" in ran.err
+    assert "saved while this command was running" in ran.err
     cli.ok("run")
     assert records()["p1"]["fields"]["method_name"] == "Just in time"
 

@@ -3,11 +3,11 @@ const token = new URLSearchParams(location.search).get("token");
 const left = new Map(data.papers); // how many values are open, by paper, in the order of the review
 const ids = [...left.keys()];
 let paper = null;
-let current = null; // the path of the value in hand
+let current = null; // the path of the selected value
 let underWay = Promise.resolve();
 let failedAt = -Infinity;
 const TIME_TO_NOTICE = 800; // milliseconds
-const changedAt = []; // for each change that can be undone, the value that was in hand
+const changedAt = []; // for each change that can be undone, the value that was selected
 
 function say(text, isError = false) {
   Object.assign($("#message"), { textContent: text, hidden: !text, className: isError ? "error" : "" });
