@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import extractor
-from extractor.cli import export_flags, flags
+from extractor.cli import flags
+from extractor.cli.flags import Given, taking
 from extractor.options import DEFAULT_WORKSPACE, Options
 
 if TYPE_CHECKING:
@@ -24,17 +25,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-def _options(context: typer.Context) -> Options:
-    names = {field.name for field in dataclasses.fields(Options)}
-    return Options(**{name: value for name, value in context.params.items() if name in names})
-
-
-def _filter(context: typer.Context) -> "extractor.Filter":
-    names = {field.name for field in dataclasses.fields(extractor.Filter)}
-    given = {name: value for name, value in context.params.items() if name in names and value}
-    return extractor.Filter(**given, findings=not context.params.get("no_findings"))
 
 
 def _terminal() -> "Terminal":
@@ -59,68 +49,32 @@ def _main_flags(
 
 
 @app.command()
+@taking(
+    given=[*flags.READING, flags.LOOKUP, flags.SCHEMA, flags.PROMPT, *flags.MODEL, *flags.RUNNING]
+)
 def run(
-    context: typer.Context,
+    given: Given,
     inputs: Annotated[list[str] | None, typer.Argument(help=INPUTS, show_default=False)] = None,
     workspace: flags.Workspace = DEFAULT,
-    model: flags.Model = None,
-    base_url: flags.BaseUrl = None,
-    key_variable: flags.KeyVariable = None,
-    schema: flags.Schema = None,
-    prompt: flags.Prompt = None,
-    mode: flags.Mode = None,
-    price: flags.Price = None,
-    params: flags.Params = None,
-    column: flags.Column = None,
-    encoding: flags.Encoding = None,
-    since: flags.Since = None,
-    lookup: flags.Lookup = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    patience: flags.Patience = 300,
-    limit: flags.Limit = None,
-    max_cost: flags.MaxCost = None,
-    dry_run: flags.DryRun = False,
-    batch: flags.Batch = False,
-    wait: flags.Wait = True,
-    engine: flags.Engine = "direct",
 ) -> None:
     """Add papers, extract those without an answer, write the tables."""
     from extractor.cli.printing import print_result
 
+    options = Options(**given)
     with _terminal() as terminal:
-        options = _options(context)
         result = extractor.run(inputs or [], options, workspace=workspace, listener=terminal)
     print_result(result, options, workspace)
     raise typer.Exit(0 if result.is_complete else 1)
 
 
 @app.command()
-def refresh(
-    context: typer.Context,
-    workspace: flags.Workspace = DEFAULT,
-    lookup: flags.Lookup = None,
-    model: flags.Model = None,
-    base_url: flags.BaseUrl = None,
-    key_variable: flags.KeyVariable = None,
-    mode: flags.Mode = None,
-    price: flags.Price = None,
-    params: flags.Params = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    patience: flags.Patience = 300,
-    limit: flags.Limit = None,
-    max_cost: flags.MaxCost = None,
-    dry_run: flags.DryRun = False,
-    batch: flags.Batch = False,
-    wait: flags.Wait = True,
-    engine: flags.Engine = "direct",
-) -> None:
+@taking(given=[flags.LOOKUP, *flags.MODEL, *flags.RUNNING])
+def refresh(given: Given, workspace: flags.Workspace = DEFAULT) -> None:
     """Read the inputs again; extract new, revised and failed papers."""
     from extractor.cli.printing import print_result
 
+    options = Options(**given)
     with _terminal() as terminal:
-        options = _options(context)
         result = extractor.refresh(options, workspace=workspace, listener=terminal)
     print_result(result, options, workspace, is_refresh=True)
     raise typer.Exit(0 if result.is_complete else 1)
@@ -133,44 +87,21 @@ def allow(workspace: flags.Workspace = DEFAULT) -> None:
 
 
 @app.command()
+@taking(column=flags.COLUMN, given=[*flags.MODEL, *flags.RUNNING])
 def add_column(
-    context: typer.Context,
+    column: Given,
+    given: Given,
     name: Annotated[str, typer.Argument(help="Its header. The same one again rewords it.")],
     description: Annotated[str | None, typer.Argument(help="What goes in it.")] = None,
     workspace: flags.Workspace = DEFAULT,
-    kind: flags.Type = None,
-    choices: flags.Choices = None,
-    many: flags.Many = None,
-    model: flags.Model = None,
-    base_url: flags.BaseUrl = None,
-    key_variable: flags.KeyVariable = None,
-    mode: flags.Mode = None,
-    price: flags.Price = None,
-    params: flags.Params = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    patience: flags.Patience = 300,
-    limit: flags.Limit = None,
-    max_cost: flags.MaxCost = None,
-    dry_run: flags.DryRun = False,
-    batch: flags.Batch = False,
-    wait: flags.Wait = True,
-    engine: flags.Engine = "direct",
 ) -> None:
     """Extract one more field, and leave the others as they are."""
     from extractor.cli.printing import print_column
 
+    options = Options(**given)
     with _terminal() as terminal:
-        options = _options(context)
         result = extractor.add_column(
-            name,
-            description,
-            options,
-            type=kind,
-            choices=choices,
-            many=many,
-            workspace=workspace,
-            listener=terminal,
+            name, description, options, **column, workspace=workspace, listener=terminal
         )
     print_column(result, name, options, workspace)
     raise typer.Exit(0 if result.is_complete else 1)
@@ -196,90 +127,48 @@ def changes(
 
 
 @app.command()
-def read(
-    context: typer.Context,
-    inputs: Annotated[list[str], typer.Argument(help=INPUTS)],
-    column: flags.Column = None,
-    encoding: flags.Encoding = None,
-    since: flags.Since = None,
-) -> None:
+@taking(given=flags.READING)
+def read(given: Given, inputs: Annotated[list[str], typer.Argument(help=INPUTS)]) -> None:
     """Print the papers found as JSON Lines; no model, no workspace."""
     from extractor.cli.printing import print_json
 
     with _terminal() as terminal:
-        for paper in extractor.read(inputs, _options(context), listener=terminal):
+        for paper in extractor.read(inputs, Options(**given), listener=terminal):
             print_json(dataclasses.asdict(paper))
     raise typer.Exit(1 if terminal.has_warned else 0)
 
 
 @app.command()
+@taking(given=flags.EXPORT, filters=[*flags.FILTER, flags.NO_FINDINGS])
 def export(
-    context: typer.Context,
+    given: Given,
+    filters: Given,
     file: Annotated[
         str, typer.Argument(help="A .xlsx, .csv, .jsonl, .md, .tex, .bib or .ris, or -.")
     ],
     workspace: flags.Workspace = DEFAULT,
-    table: export_flags.Table = "papers",
-    form: export_flags.Format = None,
-    columns: export_flags.Columns = None,
-    sort: export_flags.Sort = None,
-    group_by: export_flags.GroupBy = None,
-    task: export_flags.Task = None,
-    benchmark: export_flags.Benchmark = None,
-    collection: export_flags.Collection = None,
-    search: export_flags.Search = None,
-    since: export_flags.Since = None,
-    where: export_flags.Where = None,
-    no_findings: export_flags.NoFindings = False,
-    doubtful: export_flags.Doubtful = False,
-    as_float: export_flags.Float = False,
-    caption: export_flags.Caption = None,
-    label: export_flags.Label = None,
-    cite: export_flags.Cite = False,
-    made_keys: export_flags.MadeKeys = False,
-    save: export_flags.Save = False,
-    force: export_flags.Force = False,
 ) -> None:
     """Write one table, or its references, to a file; no model."""
-    extractor.export(
-        file,
-        table.lower(),
-        _filter(context),
-        columns=columns,
-        sort=",".join(sort) if sort else None,
-        group_by=group_by,
-        format=form,
-        float=as_float,
-        caption=caption,
-        label=label,
-        cite=cite,
-        made_keys=made_keys,
-        save=save,
-        force=force,
-        workspace=workspace,
-        listener=_terminal(),
-    )
+    table = given.pop("table", "papers").lower()
+    if "sort" in given:
+        given["sort"] = ",".join(given["sort"])
+    findings = not filters.pop("no_findings", False)
+    only = extractor.Filter(**filters, findings=findings)
+    extractor.export(file, table, only, **given, workspace=workspace, listener=_terminal())
 
 
 @app.command()
+@taking(filters=flags.FILTER)
 def review(
-    context: typer.Context,
+    filters: Given,
     workspace: flags.Workspace = DEFAULT,
-    task: export_flags.Task = None,
-    benchmark: export_flags.Benchmark = None,
-    collection: export_flags.Collection = None,
-    search: export_flags.Search = None,
-    since: export_flags.Since = None,
-    where: export_flags.Where = None,
-    doubtful: export_flags.Doubtful = False,
     everything: Annotated[bool, typer.Option("--all", help="Every value, of every paper.")] = False,
     browser: Annotated[bool, typer.Option(help="Open the page, or only print its address.")] = True,
-    port: Annotated[int, flags.flag("Instead of any free one.", "N")] = 0,
+    port: Annotated[int, typer.Option(help="The port; 0 takes any free one.", metavar="N")] = 0,
 ) -> None:
     """Check the doubtful values, or a filter's papers, in a local page."""
-    only = _filter(context)
-    chosen = only if everything or only != extractor.Filter() else None
-    extractor.review(chosen, browser=browser, port=port, workspace=workspace, listener=_terminal())
+    only = extractor.Filter(**filters) if everything or filters else None
+    extractor.review(only, browser=browser, port=port, workspace=workspace, listener=_terminal())
 
 
 @app.command()
@@ -363,29 +252,18 @@ def undo(
 
 
 @app.command("eval")
+@taking(given=[flags.PROMPT, *flags.MODEL])
 def evaluate(
-    context: typer.Context,
+    given: Given,
     labelled: Annotated[Path, typer.Argument(help="Labelled abstracts, as JSON Lines.")],
     workspace: flags.Workspace = DEFAULT,
-    model: flags.Model = None,
-    base_url: flags.BaseUrl = None,
-    key_variable: flags.KeyVariable = None,
-    prompt: flags.Prompt = None,
-    mode: flags.Mode = None,
-    price: flags.Price = None,
-    params: flags.Params = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    limit: flags.Limit = None,
-    max_cost: flags.MaxCost = None,
     misses: Annotated[bool, typer.Option("--misses", help="List every disagreement.")] = False,
 ) -> None:
     """Score a model against labelled abstracts."""
     from extractor.cli.printing import print_evaluation
 
+    options = Options(**given)
     with _terminal() as terminal:
-        result = extractor.evaluate(
-            labelled, _options(context), workspace=workspace, listener=terminal
-        )
+        result = extractor.evaluate(labelled, options, workspace=workspace, listener=terminal)
     print_evaluation(result, misses)
     raise typer.Exit(1 if result.unanswered else 0)

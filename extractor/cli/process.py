@@ -25,15 +25,13 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        advice = (
-            " Free some space and run again; what arrived is saved."
-            if error.errno == errno.ENOSPC
-            else ""
-        )
+        is_full = error.errno == errno.ENOSPC
+        advice = " Free some space and run again; what arrived is saved." if is_full else ""
         _fail(f"{place}{error.strerror or error}.{advice}")
 
 
 def _fail(message: str) -> None:
-    from extractor.cli.terminal import Terminal
+    from extractor.cli.terminal import console, printable
 
-    Terminal().fail(message)
+    console(stderr=True).print(printable(f"Error: {message}"), style="red", soft_wrap=True)
+    sys.exit(2)

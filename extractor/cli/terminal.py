@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from typing import NoReturn, Self
+from typing import Self
 
 from rich import progress
 from rich.console import Console
@@ -46,10 +46,6 @@ class Terminal(Listener):
     def warn(self, message: str) -> None:
         self.has_warned = True
         self.console.print(printable(f"Warning: {message}"), style="yellow", soft_wrap=True)
-
-    def fail(self, message: str) -> NoReturn:
-        self.console.print(printable(f"Error: {message}"), style="red", soft_wrap=True)
-        sys.exit(2)
 
     def confirm(self, question: str) -> bool:
         return sys.stdin.isatty() and Confirm.ask(question, console=self.console, default=False)
