@@ -47,6 +47,16 @@ GivenPaper = Mapping[str, Any] | Paper
 Abstracts = PathLike | GivenPaper | Iterable[PathLike | GivenPaper | None]
 
 
+@contextmanager
+def _stopping_as_ctrl_c_does() -> Iterator[None]:
+    """What `Listener.should_stop` promises to callers. Inside, a stop is an ordinary exception."""
+    try:
+        yield
+    except StoppedError:
+        raise KeyboardInterrupt from None
+
+
+@_stopping_as_ctrl_c_does()
 def extract(
     abstracts: Abstracts,
     options: Options | None = None,
@@ -59,8 +69,18 @@ def extract(
     A dict, a `Paper` or a DataFrame's row keeps its id, details and other columns.
     With a `workspace`, answers are cached there and its tables are updated. Without, nothing is.
     """
-    with _stopping_as_ctrl_c_does():
-        return _extract(abstracts, options or Options(), workspace, listener or Listener())
+    options = options or Options()
+    if options.dry_run or (options.batch and not workspace):
+        raise ExtractorError("dry_run goes with run(), and batch needs a workspace.")
+    sources = _sources(abstracts, options, texts_are_paths=False)
+    with Workspace.temporary() if workspace is None else nullcontext(Workspace(workspace)) as home:
+        result = pipeline.run(home, sources, options, listener or Listener())
+    by_id = {record["id"]: record for record in result.records}
+    records = [by_id[name] for name in result.changes.read if name in by_id]
+    rows = [source for source in sources if isinstance(source, Paper)]
+    if workspace is None and len(rows) == len(sources):
+        return [_as_given(record, row) for record, row in zip(records, rows, strict=True)]
+    return records
 
 
 async def extract_async(
@@ -74,8 +94,8 @@ async def extract_async(
             return cancelled.is_set()
 
     def work() -> list[Record]:
-        with suppress(StoppedError):
-            return _extract(abstracts, options or Options(), workspace, Stoppable())
+        with suppress(KeyboardInterrupt):  # on this thread, only `Stoppable` causes it
+            return extract(abstracts, options, workspace=workspace, listener=Stoppable())
         return []
 
     task = asyncio.create_task(asyncio.to_thread(work))
@@ -86,6 +106,7 @@ async def extract_async(
         await asyncio.wait([task])  # so that the workspace is free again
 
 
+@_stopping_as_ctrl_c_does()
 def run(
     inputs: Abstracts = (),
     options: Options | None = None,
@@ -96,10 +117,10 @@ def run(
     """`extractor run`: `inputs` are files, folders, arXiv queries and rows."""
     options = options or Options()
     sources = _sources(inputs, options, texts_are_paths=True)
-    with _stopping_as_ctrl_c_does():
-        return pipeline.run(Workspace(workspace), sources, options, listener or Listener())
+    return pipeline.run(Workspace(workspace), sources, options, listener or Listener())
 
 
+@_stopping_as_ctrl_c_does()
 def refresh(
     options: Options | None = None,
     *,
@@ -107,10 +128,7 @@ def refresh(
     listener: Listener | None = None,
 ) -> Result:
     """`extractor refresh`."""
-    with _stopping_as_ctrl_c_does():
-        return pipeline.run(
-            Workspace(workspace), None, options or Options(), listener or Listener()
-        )
+    return pipeline.run(Workspace(workspace), None, options or Options(), listener or Listener())
 
 
 def allow(
@@ -120,6 +138,7 @@ def allow(
     return allowing.allow(Workspace(workspace), listener or Listener())
 
 
+@_stopping_as_ctrl_c_does()
 def add_column(
     name: str,
     description: str | None = None,
@@ -133,10 +152,9 @@ def add_column(
 ) -> Result:
     """`extractor add-column`: `choices` is its `--options`. What is not given stays as it was."""
     wording = Wording(description, type, choices, many)
-    with _stopping_as_ctrl_c_does():
-        return added_columns.add_column(
-            Workspace(workspace), name, wording, options or Options(), listener or Listener()
-        )
+    return added_columns.add_column(
+        Workspace(workspace), name, wording, options or Options(), listener or Listener()
+    )
 
 
 def remove_column(
@@ -325,6 +343,7 @@ def undo(
         edit.undo_edits(Workspace(workspace), paper, column, listener or Listener())
 
 
+@_stopping_as_ctrl_c_does()
 def evaluate(
     labelled: PathLike,
     options: Options | None = None,
@@ -335,26 +354,9 @@ def evaluate(
     """`extractor eval`."""
     from extractor.evaluation import run as evaluation
 
-    with _stopping_as_ctrl_c_does():
-        return evaluation.evaluate(
-            Path(labelled), Workspace(workspace), options or Options(), listener or Listener()
-        )
-
-
-def _extract(
-    abstracts: Abstracts, options: Options, workspace: PathLike | None, listener: Listener
-) -> list[Record]:
-    if options.dry_run or (options.batch and not workspace):
-        raise ExtractorError("dry_run goes with run(), and batch needs a workspace.")
-    sources = _sources(abstracts, options, texts_are_paths=False)
-    with Workspace.temporary() if workspace is None else nullcontext(Workspace(workspace)) as home:
-        result = pipeline.run(home, sources, options, listener)
-    by_id = {record["id"]: record for record in result.records}
-    records = [by_id[name] for name in result.changes.read if name in by_id]
-    rows = [source for source in sources if isinstance(source, Paper)]
-    if workspace is None and len(rows) == len(sources):
-        return [_as_given(record, row) for record, row in zip(records, rows, strict=True)]
-    return records
+    return evaluation.evaluate(
+        Path(labelled), Workspace(workspace), options or Options(), listener or Listener()
+    )
 
 
 def _as_given(record: Record, row: Paper) -> Record:
@@ -383,15 +385,6 @@ def _sources(given: Any, options: Options, texts_are_paths: bool) -> list[Source
         else:
             sources.append(as_paper(item, f"row {number}", options.column))
     return sources
-
-
-@contextmanager
-def _stopping_as_ctrl_c_does() -> Iterator[None]:
-    """What `Listener.should_stop` promises to callers. Inside, a stop is an ordinary exception."""
-    try:
-        yield
-    except StoppedError:
-        raise KeyboardInterrupt from None
 
 
 def _viewed(workspace: PathLike, listener: Listener | None) -> Project:
