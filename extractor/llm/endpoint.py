@@ -12,7 +12,7 @@ from extractor.errors import ExtractorError
 from extractor.llm.prices import FREE, Price, listed_price
 from extractor.local.form import form_for
 from extractor.local.models import LocalModel
-from extractor.local.servers import LlamaProcesses
+from extractor.local.servers import serving
 from extractor.schema.form import Form
 from extractor.schema.tree import Schema
 
@@ -103,6 +103,6 @@ class Embedded(Endpoint):
 
     @contextmanager
     def opened(self, papers: int, say: Say, cores: int | None = None) -> Iterator[list[Endpoint]]:
-        with LlamaProcesses(self.weights, papers, say, cores) as running:
+        with serving(self.weights, papers, say, cores) as running:
             slots = math.ceil(self.slots / len(running.urls)) if self.slots else running.slots
             yield [replace(self, url=url, key=running.key, slots=slots) for url in running.urls]

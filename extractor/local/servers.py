@@ -10,11 +10,11 @@ import secrets
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple
 
 import psutil
 
@@ -60,47 +60,35 @@ def free_bytes() -> int:
     return free
 
 
-class LlamaProcesses:
+class Running(NamedTuple):
+    urls: list[str]
+    key: str
+    slots: int  # of each server
+
+
+@contextmanager
+def serving(
+    model: LocalModel, papers: int, say: Callable[[str], None], cores: int | None = None
+) -> Iterator[Running]:
     """llama.cpp on free loopback ports, until the `with` block or this process ends."""
+    require_llama_cpp()  # before a long download
+    weights, key = gguf_file(model, say), secrets.token_hex(16)
+    layout = fitted_layout(model, papers, cores or usable_cores(), free_bytes())
+    with ExitStack() as stack:
 
-    def __init__(
-        self, model: LocalModel, papers: int, say: Callable[[str], None], cores: int | None = None
-    ) -> None:
-        require_llama_cpp()  # before a long download
-        self.weights = gguf_file(model, say)
-        self.layout = fitted_layout(model, papers, cores or usable_cores(), free_bytes())
-        self.slots = self.layout.slots
-        self.key = secrets.token_hex(16)
-        self.urls: list[str] = []
-        self.children: list[_Child] = []
-        self._running = ExitStack()
+        def start() -> _Child:
+            return stack.enter_context(closing(_Child(weights, key, layout)))
 
-    def __enter__(self) -> Self:
-        with ExitStack() as running:
-            first = self._start(running)
-            first.wait_until_ready()
-            if not first.uses_gpu:  # for which several servers would only queue
-                others = [self._start(running) for _ in range(self.layout.servers - 1)]
-                for child in others:
-                    child.wait_until_ready()
-            self.urls = [child.url for child in self.children]
-            self._running = running.pop_all()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._running.close()
-
-    def _start(self, running: ExitStack) -> "_Child":
-        child = _Child(self.weights, self.key, self.layout)
-        running.callback(child.stop)
-        self.children.append(child)
-        return child
+        url, device = start().wait_until_ready()
+        more = 0 if device == "gpu" else layout.servers - 1  # for a GPU they would only queue
+        others = [start() for _ in range(more)]
+        yield Running([url, *(child.wait_until_ready()[0] for child in others)], key, layout.slots)
 
 
 class _Child:
     def __init__(self, weights: Path, key: str, layout: Layout) -> None:
-        self.weights, self.url, self.uses_gpu = weights, "", False
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `stop`
+        self.weights = weights
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `close`
         self.process = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
             stdin=subprocess.PIPE,
@@ -117,18 +105,18 @@ class _Child:
             self.process.stdin.write(json.dumps(config).encode() + b"\n")
             self.process.stdin.flush()
 
-    def wait_until_ready(self) -> None:
+    def wait_until_ready(self) -> tuple[str, str]:
+        """Its address, and "gpu" or "cpu"."""
         assert self.process.stdout
         for line in self.process.stdout:
             if line.startswith(b"ready "):
                 _, address, device = line.decode().split()
-                self.url, self.uses_gpu = f"{address}/v1", device == "gpu"
-                return
+                return f"{address}/v1", device
         self.log.seek(0)
         said = self.log.read().decode("utf-8", "replace")
         raise why_it_ended(self.process.wait(), said, self.weights)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         self.process.kill()
         self.process.communicate()
         self.log.close()

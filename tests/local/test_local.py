@@ -12,7 +12,7 @@ from extractor import ExtractorError
 from extractor.local import weights
 from extractor.local.form import MOST_ITEMS, BoundedForm
 from extractor.local.models import ADAPTER, TUNED, LocalModel, local_model
-from extractor.local.servers import LlamaProcesses, fitted_layout
+from extractor.local.servers import _Child, fitted_layout
 from extractor.schema.builtin import PaperFields
 from tests.helpers import ROOT, papers, records, statuses, wait_until, write
 from tests.scripted import abstract
@@ -29,7 +29,9 @@ def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch, tuned_weig
     assert "too long" in long["error"]
 
     cli.ok("forget", long["id"])
-    monkeypatch.setattr(LlamaProcesses, "__init__", lambda *_: pytest.fail("a model was started"))
+    monkeypatch.setattr(
+        "extractor.llm.endpoint.serving", lambda *_: pytest.fail("a model was started")
+    )
     assert cli("run", ROOT / "seeds" / "starter.txt").code == 0
 
 
@@ -49,7 +51,7 @@ def test_the_server_wants_its_key_works_offline_and_dies_with_its_parent(
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     code = (
         "from extractor.local import models, servers\n"
-        "with servers.LlamaProcesses(models.TUNED, 1, print) as running:\n"
+        "with servers.serving(models.TUNED, 1, print) as running:\n"
         "    print(*running.urls, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -61,14 +63,14 @@ def test_the_server_wants_its_key_works_offline_and_dies_with_its_parent(
 
 
 def test_a_crash_of_the_server_ends_the_run_cleanly(cli, monkeypatch, tuned_weights):
-    class Crashing(LlamaProcesses):
-        def __enter__(self):
-            super().__enter__()
-            for child in self.children:
-                child.process.kill()
-            return self
+    wait_until_ready = _Child.wait_until_ready
 
-    monkeypatch.setattr("extractor.llm.endpoint.LlamaProcesses", Crashing)
+    def crash_when_ready(child):
+        ready = wait_until_ready(child)
+        child.process.kill()
+        return ready
+
+    monkeypatch.setattr(_Child, "wait_until_ready", crash_when_ready)
     ran = cli("run", papers(2))
     assert (ran.code, "embedded model stopped" in ran.err) == (2, True)
     assert statuses() == ["pending"] * 2
@@ -134,7 +136,9 @@ def test_weights_and_not_their_path_are_in_the_cache_key():
     ],
 )
 def test_what_the_tuned_model_cannot_answer_is_refused_at_once(cli, monkeypatch, command, dry_run):
-    monkeypatch.setattr(LlamaProcesses, "__init__", lambda *_: pytest.fail("a model was started"))
+    monkeypatch.setattr(
+        "extractor.llm.endpoint.serving", lambda *_: pytest.fail("a model was started")
+    )
     write("prompt.txt", "Mine")
     cli("run", papers(1), "--limit", 0)
     settings = Path("extracted/settings.json").read_bytes()
