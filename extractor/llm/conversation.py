@@ -164,8 +164,9 @@ class Asker:
         pay = partial(charge, talk.outcome, price=self.transport.price)
         while True:
             body = talk.dialect.body(request, talk.token_limit)
+            attempt = partial(self.transport.complete, body, talk.token_limit, pay)
             try:
-                choice = await self.transport.complete(body, talk.token_limit, pay)
+                choice = await self.transport.persist(attempt)
             except LimitTooHighError:
                 talk.token_limit //= 2
                 if talk.token_limit <= talk.too_few_tokens:

@@ -25,38 +25,34 @@ class Dialect:
     mode: str
     limit_name: str
     optional: tuple[str, ...]
-    token_limit: int = FIRST_TOKEN_LIMIT  # for the output, at the first try
+    token_limit: int  # for the output, at the first try
     limit_was_renamed: bool = False
     left_out: tuple[str, ...] = ()  # on suspicion, after a refusal that named nothing
     fixed: dict[str, Any] = field(default_factory=dict)  # sent whatever the server says
 
     @classmethod
     def first_guess(cls, endpoint: Endpoint) -> "Dialect":
-        return cls._for_host(endpoint.host, endpoint.mode or MODES[0])._with(endpoint.params)
-
-    @classmethod
-    def _for_host(cls, host: str, mode: str) -> "Dialect":
-        if host == "api.openai.com":
-            optional = (LOGPROBS, "temperature", "reasoning", "prompt_cache")
-            return cls(mode, "max_completion_tokens", optional)
-        if host.endswith(_AZURE):
-            return cls(mode, "max_completion_tokens", (LOGPROBS, "temperature", "reasoning"))
         # Some servers silently ignore the newer name, while those that dislike the older say so.
-        if host == "openrouter.ai":  # where logprobs would leave only some of the providers
-            routing = {"provider": {"require_parameters": True}}
-            return cls(mode, "max_tokens", ("temperature", "reasoning"), fixed=routing)
-        return cls(mode, "max_tokens", (LOGPROBS, "temperature"))
+        limit_name, optional = "max_tokens", [LOGPROBS, "temperature"]
+        fixed: dict[str, Any] = {}
+        if endpoint.host == "api.openai.com":
+            limit_name = "max_completion_tokens"
+            optional += ["reasoning", "prompt_cache"]
+        elif endpoint.host.endswith(_AZURE):
+            limit_name = "max_completion_tokens"
+            optional += ["reasoning"]
+        elif endpoint.host == "openrouter.ai":  # where logprobs would leave only some providers
+            optional = ["temperature", "reasoning"]
+            fixed = {"provider": {"require_parameters": True}}
 
-    def _with(self, params: dict[str, Any]) -> "Dialect":
-        """The user's parameters replace ours, and a null takes ours out."""
-        names = " ".join(params)
-        optional = tuple(word for word in self.optional if word not in names)
-        given = {k: v for k, v in (self.fixed | params).items() if v is not None}
-        dialect = replace(self, optional=optional, fixed=given)
+        # The user's parameters replace ours, and a null takes ours out.
+        ours = tuple(word for word in optional if word not in " ".join(endpoint.params))
+        given = {k: v for k, v in (fixed | endpoint.params).items() if v is not None}
+        token_limit = FIRST_TOKEN_LIMIT
         for name in LIMIT_NAMES:
             if name in given:
-                dialect = replace(dialect, limit_name=name, token_limit=given.pop(name))
-        return dialect
+                limit_name, token_limit = name, given.pop(name)
+        return cls(endpoint.mode or MODES[0], limit_name, ours, token_limit, fixed=given)
 
     def body(self, request: dict[str, Any], token_limit: int) -> dict[str, Any]:
         body: dict[str, Any] = {**request, self.limit_name: token_limit}

@@ -62,10 +62,5 @@ class Outcome:
     job: str | None = None  # the job's digest
     confidence: dict[str, float] | None = None  # the model's own, by a path in the answer
 
-    @classmethod
-    def awaiting(cls, question: Question, job: Job) -> "Outcome":
-        model = job.endpoint.model
-        return cls(question.key, question.text_digest, question.paper, model, job=job.digest)
-
 
 Deliver = Callable[[Outcome], None]

@@ -153,12 +153,7 @@ class Transport:
     async def complete(
         self, body: dict[str, Any], token_limit: int, charge: Callable[[Usage], float]
     ) -> dict[str, Any]:
-        """The first choice of a chat completion. Every billed attempt goes to `charge`."""
-        return await self.persist(lambda: self._attempt(body, token_limit, charge))
-
-    async def _attempt(
-        self, body: dict[str, Any], token_limit: int, charge: Callable[[Usage], float]
-    ) -> dict[str, Any]:
+        """One try, for `persist`: the reply's first choice. What is billed goes to `charge`."""
         # Encoded here, as the client's own way takes a fifth of a request's time.
         request = to_json(body)
         async with self.crowd.joined(), self._paying(request, token_limit) as bill:
@@ -227,9 +222,10 @@ def _was_never_sent(error: BaseException | None) -> bool:
 
 
 def first_choice(reply: Any) -> dict[str, Any] | None:
-    choices = reply.get("choices") if isinstance(reply, dict) else None
-    is_usable = isinstance(choices, list) and choices and isinstance(choices[0], dict)
-    return choices[0] if choices and is_usable else None
+    match reply:
+        case {"choices": [dict(choice), *_]}:
+            return choice
+    return None
 
 
 def _parsed(response: httpx2.Response) -> Any:

@@ -73,7 +73,8 @@ class Queue:
         question = next(self.questions, None)
         if question is None:
             return False
-        outcome = Outcome.awaiting(question, asker.job)
+        model, job = asker.endpoint.model, asker.job.digest
+        outcome = Outcome(question.key, question.text_digest, question.paper, model, job=job)
         try:
             outcome.answer = await asker.ask(question.abstract, outcome)
             outcome.status = "ok"
