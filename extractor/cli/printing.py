@@ -248,11 +248,11 @@ def print_evaluation(result: "Evaluation", misses: bool) -> None:
         print(f"{name:24}{tally.precision:10.3f}{tally.recall:8.3f}{tally.f1:8.3f}")
     if result.papers:
         print(f"{'headline':42}{result.scores.headline:8.3f}")
-    if result.catches.by_name:
+    if result.catches:
         print(
             f"\n{'doubts':16}{'values':>8}{'in doubt':>10}{'wrong':>7}{'caught':>8}  others right"
         )
-    for name, catch in result.catches.by_name.items():
+    for name, catch in result.catches.items():
         counts = f"{catch.values:8}{catch.in_doubt:10}{catch.wrong:7}{catch.caught:8}"
         print(f"{name:16}{counts}{catch.right_among_the_others:14.1%}")
     print(

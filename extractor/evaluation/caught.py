@@ -1,7 +1,7 @@
 """How many of a model's mistakes the doubts point at."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from extractor.evaluation.labels import Labels
@@ -35,20 +35,15 @@ class Catch:
         return 1 - (self.wrong - self.caught) / others if others else 1.0
 
 
-@dataclass
-class Catches:
-    by_name: dict[str, Catch] = field(default_factory=dict)
-
-    def add(self, labels: Labels, fields: dict[str, Any], doubts: dict[str, str]) -> None:
-        """A cell is right only if all of it is."""
-        compared = comparisons(labels, fields)
-        for name, path in _CELLS.items():
-            found, expected = compared[name]
-            self._catch(name).add(Counter(found) == Counter(expected), path in doubts)
-        paths = [f"{name}.{n}" for name in FIGURE_TYPES for n in range(len(fields[name]))]
-        rows = self._catch("result rows")
-        for path, row in zip(paths, compared["result rows"][0], strict=True):
-            rows.add(not str(row).startswith(WRONG), path in doubts)
-
-    def _catch(self, name: str) -> Catch:
-        return self.by_name.setdefault(name, Catch())
+def add_catches(
+    catches: dict[str, Catch], labels: Labels, fields: dict[str, Any], doubts: dict[str, str]
+) -> None:
+    """A cell is right only if all of it is."""
+    compared = comparisons(labels, fields)
+    for name, path in _CELLS.items():
+        found, expected = compared[name]
+        catches.setdefault(name, Catch()).add(Counter(found) == Counter(expected), path in doubts)
+    paths = [f"{name}.{n}" for name in FIGURE_TYPES for n in range(len(fields[name]))]
+    rows = catches.setdefault("result rows", Catch())
+    for path, row in zip(paths, compared["result rows"][0], strict=True):
+        rows.add(not str(row).startswith(WRONG), path in doubts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from extractor.errors import ExtractorError
-from extractor.evaluation.caught import Catches
+from extractor.evaluation.caught import Catch, add_catches
 from extractor.evaluation.labels import read_labelled
 from extractor.evaluation.scoring import Scores
 from extractor.grounding import ground
@@ -31,7 +31,7 @@ class Evaluation:
     asked: int
     seconds: float  # for those asked now
     spend: Spend  # for all the answers, whenever they came
-    catches: Catches = field(default_factory=Catches)
+    catches: dict[str, Catch] = field(default_factory=dict)
 
 
 def evaluate(path: Path, workspace: Workspace, options: Options, listener: Listener) -> Evaluation:
@@ -62,7 +62,7 @@ def evaluate(path: Path, workspace: Workspace, options: Options, listener: Liste
             grounded = ground(standing.shown.answer or {}, row.abstract, job.schema, job.prompt)
             doubts = doubts_about(grounded, row.abstract, job.schema, standing.shown.confidence)
             fields = grounded.fields
-            result.catches.add(row.labels, fields, doubts)
+            add_catches(result.catches, row.labels, fields, doubts)
         else:
             result.unanswered += 1
         result.scores.add(row.id, row.labels, fields)

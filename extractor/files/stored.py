@@ -19,6 +19,7 @@ from extractor.errors import HOW_TO_UPGRADE, ExtractorError
 FORMAT = 3
 
 T = TypeVar("T")
+_adapter = cache(TypeAdapter[Any])
 
 
 class DamagedError(ExtractorError):
@@ -129,11 +130,6 @@ def parse(data: bytes, path: Path) -> dict[str, Any]:
         )
     stored: dict[str, Any] = value
     return stored
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
 
 
 def typed(value: dict[str, Any], kind: type[T]) -> T:

@@ -1,7 +1,7 @@
 """The words that make a figure a limit or a rough one: "up to", "over", "about"."""
 
 import re
-from typing import Literal
+from typing import Literal, cast
 
 from extractor.grounding.figures import LIST_GAP, Reading
 
@@ -34,9 +34,10 @@ _BOUND_AFTER = re.compile(
 def read_bound(text: str, figure: Reading) -> Bound:
     """Said before or after the figure, or before the list that it is in."""
     while True:
-        said = _said_before(text, figure) or _said_after(text, figure)
-        if said:
-            return next(bound for bound in _BOUND_WORDS if bound == said)
+        if said := _said_before(text, figure):
+            return cast(Bound, said)
+        if after := _BOUND_AFTER.match(text, figure.end):
+            return cast(Bound, after.lastgroup)
         if not figure.after:
             return "exact"
         gap = text[figure.after.end : figure.start]
@@ -53,8 +54,3 @@ def _said_before(text: str, figure: Reading) -> str | None:
     if bound in _NEGATED and _NEGATION.search(before):
         return _NEGATED[bound]
     return bound
-
-
-def _said_after(text: str, figure: Reading) -> str | None:
-    match = _BOUND_AFTER.match(text, figure.end)
-    return match.lastgroup if match else None

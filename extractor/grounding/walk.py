@@ -190,5 +190,4 @@ class _Walk:
         return self.plain.raw[start:end]
 
     def drop(self, path: str, value: str, reason: str) -> None:
-        names = [part for part in path.split(".") if not part.isdigit()]
-        self.result.dropped.append({"field": names[0], "value": value, "reason": reason})
+        self.result.dropped.append({"field": path.split(".")[0], "value": value, "reason": reason})
