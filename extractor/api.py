@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -28,7 +29,7 @@ from extractor.records.keys import DETAILS
 from extractor.records.record import Record
 from extractor.schema.added import Wording
 from extractor.sources.common import Notice
-from extractor.sources.inputs import parse_inputs, read_input
+from extractor.sources.inputs import parse_inputs, parts_of
 from extractor.sources.rows import as_paper, check_has_abstracts, rows_in
 from extractor.tables.export import Export, why_empty
 from extractor.tables.select import Filter, OneOrMore, filtered
@@ -177,7 +178,7 @@ def read(
     """`extractor read`: the papers as they are found, with no model and no workspace."""
     listener = listener or Listener()
     for given in parse_inputs(_listed(inputs), options or Options()):
-        for item in read_input(given):
+        for item in chain.from_iterable(part.items for part in parts_of(given)):
             if not isinstance(item, Notice):
                 item.id = item.natural_id()
                 yield item

@@ -93,35 +93,31 @@ class Part(NamedTuple):
     items: Items
 
 
-def read_input(given: Input) -> Items:
-    """The papers, and notices of what was not read. Raises where nothing could be."""
-    for part in parts_of(given):
-        yield from part.items
-
-
 def parts_of(given: Input) -> Iterator[Part]:
+    """Their items are papers, and notices of what was not read. Raises where nothing could be."""
     source = given.source
-    if source.startswith(ARXIV):
-        from extractor.sources.remote.arxiv import read_arxiv
-
-        found = read_arxiv(source.removeprefix(ARXIV), given.since, given.read_on)
-        yield Part(source, _labelled(found, source))
-    elif source.startswith(OPENALEX):
-        from extractor.sources.remote.openalex import read_openalex
-
-        found = read_openalex(source.removeprefix(OPENALEX), given.since, given.read_on)
-        yield Part(source, _labelled(found, source))
-    elif source.startswith(DOI):
-        yield Part(source, _labelled(iter([make_paper(source, {"doi": source})]), source))
+    if not os.path.isdir(source):
+        yield Part(source, _labelled(_read_one(given), source))
     elif is_workspace(Path(source)):
         raise ExtractorError(f"{shown(source)} is a workspace, not an input: name it with -w.")
-    elif os.path.isdir(source):
+    else:
         for path in _files_in(Path(source)):
             yield Part(str(path), _read_one_of_many(path, given))
+
+
+def _read_one(given: Input) -> Items:
+    source = given.source
+    if given.is_remote:
+        from extractor.sources.remote import arxiv, openalex
+
+        read = arxiv.read_arxiv if source.startswith(ARXIV) else openalex.read_openalex
+        yield from read(source.partition(":")[2], given.since, given.read_on)
+    elif source.startswith(DOI):
+        yield make_paper(source, {"doi": source})
     elif source == STDIN:
-        yield Part(source, _labelled(_read_stdin(given), source))
+        yield from read_file(sys.stdin.buffer.read(), "", given, in_folder=False)
     else:
-        yield Part(source, _labelled(_read_path(Path(source), given, in_folder=False), source))
+        yield from _read_path(Path(source), given, in_folder=False)
 
 
 def _read_one_of_many(path: Path, given: Input) -> Items:
@@ -168,10 +164,6 @@ def _read_path(path: Path, given: Input, in_folder: bool) -> Items:
     if in_folder and not path.is_file():
         raise NotAPaperListError("not a regular file")
     yield from read_file(path.read_bytes(), path.name, given, in_folder)
-
-
-def _read_stdin(given: Input) -> Items:
-    yield from read_file(sys.stdin.buffer.read(), "", given, in_folder=False)
 
 
 def is_workspace(folder: Path) -> bool:

@@ -26,22 +26,17 @@ def read_json(text: str, column: str | None) -> Items:
     keys: list[str] = []
     held: list[Paper | Notice] = []  # until it is clear that this is a list of papers at all
     for item in _records(text, column):
-        if not isinstance(item, Notice):
+        if isinstance(item, Notice):
+            held.append(item)
+        else:
             place, record = item
-            if isinstance(record, dict) and record.get("itemType") in ("attachment", "note"):
-                continue  # Zotero lists them beside the paper that they belong to
             try:
                 record = _flattened(record)
-                parts = _parts(list(record), column)
-                keys, has_abstracts = (
-                    keys or list(record),
-                    has_abstracts or lists_papers(parts, column),
-                )
-                held.append(_paper(place, record, parts))
+                keys = keys or list(record)
+                has_abstracts |= lists_papers(match_names(list(record), column), column)
+                held.append(_paper(place, record, column))
             except (AttributeError, LookupError, TypeError, ValueError, OverflowError, OSError):
                 held.append(Notice(f"{place}: not laid out as a paper"))
-        else:
-            held.append(item)
         if has_abstracts:
             yield from held
             held.clear()
@@ -56,8 +51,7 @@ def read_json(text: str, column: str | None) -> Items:
 
 def paper_in(place: str, record: dict[str, Any]) -> Paper | Notice:
     """One record of a service's reply."""
-    record = _flattened(record)
-    return _paper(place, record, _parts(list(record), None))
+    return _paper(place, _flattened(record), None)
 
 
 def _records(text: str, column: str | None) -> Iterator[tuple[str, Any] | Notice]:
@@ -72,11 +66,9 @@ def _records(text: str, column: str | None) -> Iterator[tuple[str, Any] | Notice
             yield Notice(f"line {line}: nested too deeply")
             continue
         for number, record in enumerate(records, start=1):
+            if isinstance(record, dict) and record.get("itemType") in ("attachment", "note"):
+                continue  # Zotero lists them beside the paper that they belong to
             yield f"line {line}" + (f", record {number}" if len(records) > 1 else ""), record
-
-
-def _parts(keys: list[str], column: str | None) -> dict[str, str]:
-    return {part: keys[index] for part, index in match_names(keys, column).items()}
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
@@ -111,8 +103,9 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     return record
 
 
-def _paper(place: str, record: dict[str, Any], parts: dict[str, str]) -> Paper | Notice:
-    values = {part: record[key] for part, key in parts.items()}
+def _paper(place: str, record: dict[str, Any], column: str | None) -> Paper | Notice:
+    keys = list(record)
+    values = {part: record[keys[index]] for part, index in match_names(keys, column).items()}
     for part in ("abstract", "title", "venue"):
         if isinstance(inner := values.get(part), dict):
             values[part] = next((inner[key] for key in _TEXT_KEYS if key in inner), inner)

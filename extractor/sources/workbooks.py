@@ -3,24 +3,21 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from io import BytesIO
-from typing import Any, NamedTuple
+from typing import Any
 
 from extractor.errors import ExtractorError
 from extractor.sources.common import Items, Notice
 from extractor.sources.grid import read_rows
 from extractor.sources.headers import NotAPaperListError
 
-
-class InputSheet(NamedTuple):
-    name: str  # empty for the only one
-    rows: Iterator[Sequence[Any]]
+Sheets = Iterator[tuple[str, Iterator[Sequence[Any]]]]  # each with its name, if there are several
 
 
 def damaged(error: Exception) -> ExtractorError:
     return ExtractorError(f"a damaged workbook ({error}): open it and save it again")
 
 
-def xlsx_sheets(content: bytes) -> Iterator[InputSheet]:
+def xlsx_sheets(content: bytes) -> Sheets:
     """Not through calamine, which would hold every cell up to the furthest one in memory."""
     import openpyxl
 
@@ -28,10 +25,10 @@ def xlsx_sheets(content: bytes) -> Iterator[InputSheet]:
         sheets = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True).worksheets
     for sheet in sheets:
         sheet.reset_dimensions()  # some programs write a wrong size
-        yield InputSheet(sheet.title if len(sheets) > 1 else "", sheet.iter_rows(values_only=True))
+        yield sheet.title if len(sheets) > 1 else "", sheet.iter_rows(values_only=True)
 
 
-def xls_or_ods_sheets(content: bytes) -> Iterator[InputSheet]:
+def xls_or_ods_sheets(content: bytes) -> Sheets:
     from python_calamine import CalamineWorkbook
 
     with warnings.catch_warnings(action="ignore"):  # raised as errors, they would pass for damage
@@ -39,15 +36,14 @@ def xls_or_ods_sheets(content: bytes) -> Iterator[InputSheet]:
         names = book.sheet_names
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     for sheet in sheets:
-        rows = map(_with_whole_numbers, sheet.iter_rows())
-        yield InputSheet(sheet.name if len(sheets) > 1 else "", rows)
+        yield sheet.name if len(sheets) > 1 else "", map(_with_whole_numbers, sheet.iter_rows())
 
 
 def _with_whole_numbers(row: Sequence[Any]) -> list[Any]:
     return [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
 
 
-def read_workbook(sheets: Iterator[InputSheet], column: str | None) -> Items:
+def read_workbook(sheets: Sheets, column: str | None) -> Items:
     refusals, has_papers = [], False
     try:
         for name, rows in sheets:

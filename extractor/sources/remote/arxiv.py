@@ -39,9 +39,9 @@ def read_arxiv(query: str, since: str | None, read_on: str | None = None) -> Ite
     if all(map(arxiv_id, ids)):
         yield from _by_ids(ids)
         return
-    search = _Search(with_every_word(query))
+    search = with_every_word(query)
     start = datetime.fromisoformat(since).replace(tzinfo=UTC) if since else None
-    yield from search.changes(start, read_on) if read_on else search.whole(start)
+    yield from _changes(search, start, read_on) if read_on else _whole(search, start)
 
 
 def with_every_word(query: str) -> str:
@@ -67,44 +67,41 @@ def _by_ids(ids: list[str]) -> Items:
         yield Notice(f"arXiv has no paper {', '.join(sorted(missing))}")
 
 
-@dataclass
-class _Search:
-    query: str
+def _whole(query: str, start: datetime | None, end: datetime | None = None) -> Items:
+    pages = _sorted_by(query, "submittedDate", start, end)
+    page = next(pages)
+    if page.total > PAGE_SIZE and not end:
+        yield long_read(page.total, PAGE_SIZE)
+    first, last = start or FIRST_DAY, end or _tomorrow()
+    if page.total <= MOST_RESULTS_A_QUERY or last - first < timedelta(hours=1):
+        yield from (item for each in chain([page], pages) for item in each.items)
+    else:
+        middle = first + (last - first) / 2
+        yield from _whole(query, middle + timedelta(minutes=1), last)
+        yield from _whole(query, first, middle)
 
-    def whole(self, start: datetime | None, end: datetime | None = None) -> Items:
-        pages = self._sorted_by("submittedDate", start, end)
-        page = next(pages)
-        if page.total > PAGE_SIZE and not end:
-            yield long_read(page.total, PAGE_SIZE)
-        first, last = start or FIRST_DAY, end or _tomorrow()
-        if page.total <= MOST_RESULTS_A_QUERY or last - first < timedelta(hours=1):
-            yield from (item for each in chain([page], pages) for item in each.items)
-        else:
-            middle = first + (last - first) / 2
-            yield from self.whole(middle + timedelta(minutes=1), last)
-            yield from self.whole(first, middle)
 
-    def changes(self, start: datetime | None, read_on: str) -> Items:
-        """arXiv can sort by the latest update, but not filter by it."""
-        oldest_wanted = date.fromisoformat(read_on) - LONGEST_WAIT_FOR_ANNOUNCEMENT
-        given = set()
-        for page in self._sorted_by("lastUpdatedDate", start, None):
-            given |= {item.id for item in page.items if isinstance(item, Paper)}
-            yield from page.items
-            if page.last_updated and page.last_updated < oldest_wanted.isoformat():
-                return
-            if page.total > len(given) >= MOST_RESULTS_A_QUERY:
-                yield from (i for i in self.whole(start) if getattr(i, "id", None) not in given)
-                return
+def _changes(query: str, start: datetime | None, read_on: str) -> Items:
+    """arXiv can sort by the latest update, but not filter by it."""
+    oldest_wanted = date.fromisoformat(read_on) - LONGEST_WAIT_FOR_ANNOUNCEMENT
+    given = set()
+    for page in _sorted_by(query, "lastUpdatedDate", start, None):
+        given |= {item.id for item in page.items if isinstance(item, Paper)}
+        yield from page.items
+        if page.last_updated and page.last_updated < oldest_wanted.isoformat():
+            return
+        if page.total > len(given) >= MOST_RESULTS_A_QUERY:
+            yield from (item for item in _whole(query, start) if _name_of(item) not in given)
+            return
 
-    def _sorted_by(
-        self, order: str, start: datetime | None, end: datetime | None
-    ) -> Iterator[_Page]:
-        query = self.query
-        if start:
-            span = f"{start:%Y%m%d%H%M} TO {end or _tomorrow():%Y%m%d%H%M}"
-            query = f"({query}) AND submittedDate:[{span}]"
-        return _pages({"search_query": query, "sortBy": order, "sortOrder": "descending"})
+
+def _sorted_by(
+    query: str, order: str, start: datetime | None, end: datetime | None
+) -> Iterator[_Page]:
+    if start:
+        span = f"{start:%Y%m%d%H%M} TO {end or _tomorrow():%Y%m%d%H%M}"
+        query = f"({query}) AND submittedDate:[{span}]"
+    return _pages({"search_query": query, "sortBy": order, "sortOrder": "descending"})
 
 
 def _tomorrow() -> datetime:

@@ -44,26 +44,17 @@ def read_openalex(query: str, since: str | None, read_on: str | None = None) -> 
         since = max(since or "", recently.isoformat())
     conditions = "title_and_abstract.search:" + " ".join(re.sub("[,|]", " ", query).split())
     conditions += f",from_publication_date:{since}" if since else ""
-    cursor: str | None = "*"
-    while cursor:
-        page = _page(conditions, sort="publication_date:desc", cursor=cursor)
-        if cursor == "*" and page.total > PAGE_SIZE:
+    for number, page in enumerate(_pages(conditions, sort="publication_date:desc")):
+        if number == 0 and page.total > PAGE_SIZE:
             yield long_read(page.total, PAGE_SIZE)
         yield from page.items
-        is_last = not page.items or page.total <= len(page.items)
-        cursor = None if is_last else page.next_cursor
 
 
 def works_with(key: str, values: list[str]) -> Iterator[list[Paper]]:
     """A list for each request. `key` is doi or pmid."""
     for group in _groups([value for value in values if not re.search(r"[,|]", value)]):
-        conditions, works = f"{key}:{'|'.join(group)}", []
-        cursor: str | None = "*"
-        while cursor:  # a DOI may belong to several works
-            page = _page(conditions, cursor=cursor)
-            works += page.papers
-            cursor = page.next_cursor if page.items and len(works) < page.total else None
-        yield works
+        pages = _pages(f"{key}:{'|'.join(group)}")  # several, as works may share a DOI
+        yield [paper for page in pages for paper in page.papers]
 
 
 def works_titled(titles: list[str]) -> list[Paper]:
@@ -89,6 +80,14 @@ def _key() -> str:
     if not (key.isascii() and key.isprintable()):
         raise ExtractorError("OPENALEX_API_KEY holds a character that no key has")
     return key
+
+
+def _pages(conditions: str, **more: str) -> Iterator[Page]:
+    cursor: str | None = "*"
+    while cursor:
+        page = _page(conditions, **more, cursor=cursor)
+        yield page
+        cursor = page.next_cursor if 0 < len(page.items) < page.total else None
 
 
 def _page(conditions: str, **more: str) -> Page:
