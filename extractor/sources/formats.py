@@ -5,12 +5,8 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
 from itertools import chain
 from pathlib import PurePath
-from typing import NamedTuple
 
 from extractor.errors import ExtractorError
 from extractor.files.decoding import NotTextError, decode, encoding_of
@@ -28,119 +24,9 @@ _TABLE_ENDINGS = (".csv", ".tsv")
 _TEXT_ENDINGS = (".txt", ".text", ".md", ".markdown")
 _NOT_ABSTRACTS = ("readme", "license", "licence", "changelog", "requirements", "todo")
 _USUAL = "CSV, XLSX, BibTeX, RIS, JSON or plain text"
-
-
-@dataclass(frozen=True)
-class Text:
-    content: str
-    head: str  # its start, from the first character that shows
-    path: PurePath  # in lower case
-    column: str | None
-    in_folder: bool
-
-    @cached_property
-    def delimiter(self) -> str | None:
-        may_be_prose = self.path.suffix not in _TABLE_ENDINGS
-        return delimited.find_delimiter(self.head, self.column, may_be_prose)
-
-
-class Format(NamedTuple):
-    name: str
-    fits: Callable[[Text], object]
-    read: Callable[[Text], Items] | str  # or the advice with which it is refused
-
-
-def _holds(pattern: str) -> Callable[[Text], object]:
-    return partial(_search, re.compile(pattern, re.MULTILINE))
-
-
-def _search(pattern: re.Pattern[str], text: Text) -> object:
-    return pattern.search(text.head)
-
-
-def _named(*endings: str) -> Callable[[Text], bool]:
-    return lambda text: text.path.suffix in endings
-
-
-def _is_json_lines_with_a_broken_start(text: Text) -> bool:
-    return text.path.suffix in _JSON_ENDINGS and "\n{" in text.head
-
-
-def _is_another_file_in_a_folder(text: Text) -> bool:
-    is_named_as_text = text.path.suffix in _TEXT_ENDINGS and text.path.stem not in _NOT_ABSTRACTS
-    return text.in_folder and not is_named_as_text
-
-
-def _json(text: Text) -> Items:
-    return read_json(text.content, text.column)
-
-
-def _csv(text: Text) -> Items:
-    commonest = max(",;\t", key=text.head.partition("\n")[0].count)
-    return delimited.read_csv(text.content, text.delimiter or commonest, text.column)
-
-
-def _markdown_table(text: Text) -> Items:
-    return delimited.read_markdown_table(text.content, text.column)
-
-
-def _bibtex(text: Text) -> Items:
-    from extractor.sources.bibtex import read_bibtex
-
-    return read_bibtex(text.content)
-
-
-def _tagged(form: tagged.TaggedFormat) -> Format:
-    return Format(
-        form.name, partial(_search, form.mark), lambda text: tagged.read_tagged(text.content, form)
-    )
-
-
-TEXT_FORMATS = [
-    # Recognised by how they start.
-    Format("rich text", _holds(r"\A\{\\rtf"), "save it as plain text"),
-    Format("JSON", _holds(r'\A(?:\[\s*(?:\{|"[^\n]*"\s*[,\]]|\]\s*\Z)|\{\s*["}])'), _json),
-    Format("JSON Lines", _is_json_lines_with_a_broken_start, _json),
-    Format("XML", lambda text: is_xml(text.head), lambda text: read_xml(text.content)),
-    # Recognised by their lines.
-    *map(_tagged, tagged.FORMATS),
-    Format(
-        "PubMed's text for reading",
-        _holds(r"\A(?:\d+[.:] |(?s:.*?)^Author information:)(?s:.*?)^PMID: \d+"),
-        "save it in the format named PubMed",
-    ),
-    Format("Markdown table", lambda text: delimited.is_markdown_table(text.head), _markdown_table),
-    Format("CSV", lambda text: text.delimiter, _csv),
-    Format("BibTeX", _holds(r"^[ \t]*@\w+[ \t]*[{(]\s*[^\s,]*\s*[,=]"), _bibtex),
-    # Recognised by their names, so that their readers can say what is wrong with them.
-    Format("BibTeX", _named(".bib"), _bibtex),
-    Format("CSV", _named(*_TABLE_ENDINGS), _csv),
-    Format("JSON", _named(*_JSON_ENDINGS), _json),
-    # Text for people.
-    Format("not a list of papers", _is_another_file_in_a_folder, ""),
-    Format("a LaTeX document", _holds(r"^\\documentclass"), "give its .bib file instead"),
-    Format(
-        "text with labelled fields, such as a database's export",
-        lambda text: labels.is_an_export(text.head),
-        "export it as RIS or CSV",
-    ),
-    Format(
-        "a list of references, with no abstracts",
-        lambda text: labels.is_a_bibliography(text.head),
-        "export it as BibTeX, RIS or CSV",
-    ),
-    Format(
-        "a table with no abstract column",
-        lambda text: delimited.has_tabs_throughout(text.head),
-        "give it a header row, or name the column with --column",
-    ),
-    Format(
-        "titles or DOIs",
-        lambda text: title_lists.is_a_list(text.head),
-        lambda text: title_lists.read_list(text.content),
-    ),
-    Format("abstracts", lambda text: is_prose(text.head), lambda text: read_text(text.content)),
-]
+_JSON_START = re.compile(r'\[\s*(?:\{|"[^\n]*"\s*[,\]]|\]\s*\Z)|\{\s*["}]')
+_PUBMED_TEXT = re.compile(r"(?:\d+[.:] |.*?^Author information:).*?^PMID: \d+", re.M | re.S)
+_BIBTEX_ENTRY = re.compile(r"^[ \t]*@\w+[ \t]*[{(]\s*[^\s,]*\s*[,=]", re.MULTILINE)
 
 _GZIP, _ZIP, _OFFICE_97 = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORD = "a Word document: save it as plain text, or its table as XLSX"
@@ -211,10 +97,7 @@ def _read_text(content: bytes, path: PurePath, given: Input, in_folder: bool) ->
         raise NotAPaperListError(str(error)) from None
     except UnicodeError as error:
         raise ExtractorError(f"not in the encoding that --encoding names ({error})") from None
-    head = text.lstrip(" \t\n")[:HEAD_CHARACTERS]
-    if not head:
-        raise NotAPaperListError("the file is empty")
-    items = _reader_for(Text(text, head, path, given.column, in_folder))
+    items = _read_by_format(text, path, given.column, in_folder)
     if given.encoding or encoding.startswith(("utf", "ascii")):
         return items
     advice = "if letters look wrong, name the right one with --encoding"
@@ -222,11 +105,66 @@ def _read_text(content: bytes, path: PurePath, given: Input, in_folder: bool) ->
     return chain([guess], items)
 
 
-def _reader_for(text: Text) -> Items:
-    for name, fits, read in TEXT_FORMATS:
-        if not fits(text):
-            continue
-        if isinstance(read, str):
-            raise NotAPaperListError(f"{name}: {read}" if read else name)
-        return read(text)
+def _read_by_format(text: str, path: PurePath, column: str | None, in_folder: bool) -> Items:
+    """`path` is in lower case."""
+    head = text.lstrip(" \t\n")[:HEAD_CHARACTERS]
+    if not head:
+        raise NotAPaperListError("the file is empty")
+
+    # Recognised by how they start.
+    if head.startswith(r"{\rtf"):
+        raise NotAPaperListError("rich text: save it as plain text")
+    is_json_lines = path.suffix in _JSON_ENDINGS and "\n{" in head  # whose first may be broken
+    if _JSON_START.match(head) or is_json_lines:
+        return read_json(text, column)
+    if is_xml(head):
+        return read_xml(text)
+
+    # Recognised by their lines. A file's name comes last, so its reader can say what is wrong.
+    for form in tagged.FORMATS:
+        if form.mark.search(head):
+            return tagged.read_tagged(text, form)
+    if _PUBMED_TEXT.match(head):
+        raise NotAPaperListError("PubMed's text for reading: save it in the format named PubMed")
+    if delimited.is_markdown_table(head):
+        return delimited.read_markdown_table(text, column)
+    is_named_table = path.suffix in _TABLE_ENDINGS
+    if delimiter := delimited.find_delimiter(head, column, may_be_prose=not is_named_table):
+        return delimited.read_csv(text, delimiter, column)
+    if _BIBTEX_ENTRY.search(head) or path.suffix == ".bib":
+        from extractor.sources.bibtex import read_bibtex
+
+        return read_bibtex(text)
+    if is_named_table:
+        commonest = max(",;\t", key=head.partition("\n")[0].count)
+        return delimited.read_csv(text, commonest, column)
+    if path.suffix in _JSON_ENDINGS:
+        return read_json(text, column)
+
+    # Text for people.
+    if in_folder and (path.suffix not in _TEXT_ENDINGS or path.stem in _NOT_ABSTRACTS):
+        raise NotAPaperListError("not a list of papers")
+    _refuse_other_documents(head)
+    if title_lists.is_a_list(head):
+        return title_lists.read_list(text)
+    if is_prose(head):
+        return read_text(text)
     raise NotAPaperListError(f"neither abstracts nor a known format: save the papers as {_USUAL}")
+
+
+def _refuse_other_documents(head: str) -> None:
+    if re.search(r"^\\documentclass", head, re.MULTILINE):
+        raise NotAPaperListError("a LaTeX document: give its .bib file instead")
+    if labels.is_an_export(head):
+        raise NotAPaperListError(
+            "text with labelled fields, such as a database's export: export it as RIS or CSV"
+        )
+    if labels.is_a_bibliography(head):
+        raise NotAPaperListError(
+            "a list of references, with no abstracts: export it as BibTeX, RIS or CSV"
+        )
+    if delimited.has_tabs_throughout(head):
+        raise NotAPaperListError(
+            "a table with no abstract column: give it a header row, or name the column with "
+            "--column"
+        )

@@ -13,7 +13,6 @@ from extractor.sources.common import Items, Notice, make_paper
 
 @dataclass(frozen=True)
 class TaggedFormat:
-    name: str
     mark: re.Pattern[str]  # that only this format has
     line: re.Pattern[str]  # the tag, what separates it from the value, and the value
     first_tag: str
@@ -24,24 +23,21 @@ class TaggedFormat:
 _TAG_AND_A_SPACE = re.compile(r"([A-Z][A-Z0-9])()(?: |$)(.*)")
 
 FORMATS = [
-    TaggedFormat(
-        "RIS",
+    TaggedFormat(  # RIS
         re.compile(r"^ *(?:TY {1,2}[-–]\s|ER {1,2}[-–] *$)", re.MULTILINE),
         re.compile(r" *([A-Z][A-Z0-9])( {1,2}[-–])(?: |$)(.*)"),
         "TY",
         {"id": "ID", "title": "TI T1", "abstract": "AB N2", "authors": "AU A1", "year": "PY Y1 DA"}
         | {"venue": "T2 JF JO JA", "doi": "DO DI M3 L3", "url": "UR", "pages": "SP"},
     ),
-    TaggedFormat(
-        "MEDLINE",
+    TaggedFormat(  # MEDLINE
         re.compile(r"^PMID-\s", re.MULTILINE),
         re.compile(r"([A-Z][A-Z0-9 ]{3})(-)(?: |$)(.*)"),
         "PMID",
         {"id": "PMID", "title": "TI BTI", "abstract": "AB OAB", "authors": "FAU AU", "year": "DP"}
         | {"venue": "JT TA", "doi": "AID LID", "pages": "PG", "pmid": "PMID"},
     ),
-    TaggedFormat(
-        "Web of Science",
+    TaggedFormat(  # Web of Science
         re.compile(r"^PT [A-Z] *$", re.MULTILINE),
         _TAG_AND_A_SPACE,
         "PT",
@@ -49,24 +45,21 @@ FORMATS = [
         | {"doi": "DI", "pages": "BP"},
         author_a_line=True,
     ),
-    TaggedFormat(
-        "EndNote",
+    TaggedFormat(  # EndNote
         re.compile(r"^%0 [A-Z]", re.MULTILINE),
         re.compile(r"%(\S)( )(.*)"),
         "0",
         {"title": "T", "abstract": "X", "authors": "A", "year": "D", "venue": "J B"}
         | {"doi": "R", "url": "U", "pages": "P"},
     ),
-    TaggedFormat(
-        "RefWorks",
+    TaggedFormat(  # RefWorks
         re.compile(r"^RT [A-Z][\w ,/]{3,40}\n[A-Z][A-Z0-9] ", re.MULTILINE),
         _TAG_AND_A_SPACE,
         "RT",
         {"title": "T1", "abstract": "AB", "authors": "A1", "year": "YR FD", "venue": "JF JO T2"}
         | {"doi": "DO", "url": "UL LK", "pages": "SP"},
     ),
-    TaggedFormat(
-        "Cochrane Library",
+    TaggedFormat(  # Cochrane Library
         re.compile(r"^Record #\d+ of \d+ *\n+[A-Z]{2,3}: ", re.MULTILINE),
         re.compile(r"(Record(?= #)|[A-Z]{2,3}(?=:))(:?) ?(.*)"),
         "Record",
