@@ -16,6 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from extractor.llm.confidence import Logs, confidence, log_probabilities
 from extractor.llm.dialect import Dialect
+from extractor.llm.endpoint import Embedded
 from extractor.llm.faults import CutOffError, LimitTooHighError, PaperError, RejectedError
 from extractor.llm.job import Job, Outcome, Question
 from extractor.llm.money import charge
@@ -87,7 +88,7 @@ class Asker:
     def __init__(self, job: Job, transport: Transport) -> None:
         self.job, self.transport, self.endpoint = job, transport, transport.endpoint
         self.dialect = Dialect.first_guess(self.endpoint)
-        self.is_proven = self.endpoint.is_dialect_known  # until then, it may still be refused
+        self.is_proven = isinstance(self.endpoint, Embedded)  # else it may still be refused
         self.form = self.endpoint.form(job.schema)
         self.response_model = _response_model(self.form.model)
         self.create = {
@@ -148,7 +149,7 @@ class Asker:
             choice = await self._complete(talk, self.form.adapted(request, talk.abstract))
             talk.text, talk.logs = answer_text(choice), log_probabilities(choice)
         except CutOffError as error:
-            if self.endpoint.has_fixed_context:
+            if isinstance(self.endpoint, Embedded):  # which has no more tokens to give
                 raise PaperError(f"{error}: too long for the model's context") from None
             if talk.token_limit >= MOST_TOKENS:
                 raise PaperError(str(error)) from None
@@ -167,18 +168,16 @@ class Asker:
             attempt = partial(self.transport.complete, body, talk.token_limit, pay)
             try:
                 choice = await self.transport.persist(attempt)
+                break
             except LimitTooHighError:
                 talk.token_limit //= 2
                 if talk.token_limit <= talk.too_few_tokens:
                     raise
-            else:
-                self._note_acceptance(talk)
-                return choice
 
-    def _note_acceptance(self, talk: _Conversation) -> None:
         if not self.is_proven and talk.token_limit < talk.dialect.token_limit:
             talk.dialect = replace(talk.dialect, token_limit=talk.token_limit)
         self.dialect, self.is_proven = talk.dialect, True
+        return choice
 
 
 def _as_completion(text: str, request: dict[str, Any]) -> ChatCompletion:

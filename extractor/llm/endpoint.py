@@ -37,11 +37,7 @@ class Endpoint:
     patience: float = 300  # seconds for which it may stay down
     params: dict[str, Any] = field(default_factory=dict, hash=False)  # the user's, for each request
     given_price: Price | None = None
-
-    is_dialect_known: bool = False
-    has_fixed_context: bool = False  # so a cut-off answer cannot be given more tokens
     may_take_batches: bool = True
-    advice_when_gone: str | None = None  # for a server that never comes back by itself
 
     @property
     def host(self) -> str:
@@ -76,16 +72,11 @@ class Endpoint:
 
 @dataclass(frozen=True, kw_only=True)
 class Embedded(Endpoint):
-    """Servers that we start ourselves. Once they run, each is an endpoint like any other."""
+    """Servers that we start ourselves, so we know what they accept. Their context is fixed."""
 
     weights: LocalModel
     url: str = ""
-    is_dialect_known: bool = True
-    has_fixed_context: bool = True
     may_take_batches: bool = False
-    advice_when_gone: str | None = (
-        "The embedded model stopped, perhaps for lack of memory. Run again."
-    )
 
     def identity(self) -> list[str]:
         return [self.weights.identity()]

@@ -18,7 +18,7 @@ from pydantic_core import to_json
 from extractor.errors import fit_to_show
 from extractor.llm.budget import Budget
 from extractor.llm.crowd import Crowd
-from extractor.llm.endpoint import Endpoint
+from extractor.llm.endpoint import Embedded, Endpoint
 from extractor.llm.faults import (
     ContextFullError,
     CrowdedError,
@@ -117,7 +117,7 @@ class Transport:
             return tries >= TRIES_ALONE_IN_A_FULL_CONTEXT
         if tries >= TRIES_BEFORE_STRUGGLING:
             self.is_struggling.set()
-        if self.endpoint.advice_when_gone:
+        if isinstance(self.endpoint, Embedded):  # which never comes back by itself
             return fault.status is None or tries >= TRIES_AT_OUR_OWN_SERVER
         if not self.has_answered and tries >= TRIES_TO_REACH_A_NEW_SERVER:
             return True
@@ -134,15 +134,15 @@ class Transport:
         fault = _fault(state)
         if isinstance(fault, ContextFullError):
             raise PaperError(TOO_LONG.message.format(said=fault))
-        advice = self.endpoint.advice_when_gone
-        if advice and fault.status is None:
-            raise FatalError(advice)
+        is_embedded = isinstance(self.endpoint, Embedded)
+        if is_embedded and fault.status is None:
+            raise FatalError("The embedded model stopped, perhaps for lack of memory. Run again.")
         is_about_this_paper = (
             fault.status not in (None, 429)
             and state.attempt_number >= MOST_TRIES_WHILE_OTHERS_SUCCEED
             and self.last_success > state.start_time
         )
-        if advice or is_about_this_paper:
+        if is_embedded or is_about_this_paper:
             raise PaperError(f"the server keeps failing on this paper ({fault})")
         asked = f", and asks to wait {fault.wait:.0f} s" if fault.wait else ""
         raise FatalError(
