@@ -33,19 +33,13 @@ def _terminal() -> "Terminal":
     return Terminal()
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
+@app.callback(invoke_without_command=True)
+def _main_flags(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
         print(extractor.__version__)
         raise typer.Exit
-
-
-@app.callback()
-def _main_flags(
-    version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
-    ] = False,
-) -> None:
-    pass
 
 
 @app.command()

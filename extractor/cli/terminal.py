@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from typing import Self
+from contextlib import AbstractContextManager
 
 from rich import progress
 from rich.console import Console
@@ -25,15 +25,12 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
-class Terminal(Listener):
+class Terminal(Listener, AbstractContextManager["Terminal"]):
     def __init__(self) -> None:
         self.console = console(stderr=True)
         self.has_warned = False
         self.bar: progress.Progress | None = None
         self.logged_at = time.monotonic()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._close_bar()

@@ -1,6 +1,7 @@
 """SmolLM2 safetensors to GGUF, with numpy alone."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -49,12 +50,10 @@ def convert(
         writer.add_tensor(new_name, gguf.quantize(matrix, stored), raw_dtype=stored)
     if adapter and changes:
         raise not_an_adapter(adapter)
-    try:
+    with closing(writer):
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
-    finally:
-        writer.close()
 
 
 def _as_float32(tensor: LocalTensor) -> NDArray[np.float32]:

@@ -3,8 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import cache
 from typing import Any
 
@@ -24,19 +23,18 @@ _opened_by_this_worker = ExitStack()
 
 
 def ask(job: Job, questions: list[Question], deliver: Deliver, listener: Listener) -> None:
-    with _connected() as ray:
-        run_to_its_end(lambda: _ask_cluster(ray, job, questions, deliver), listener)
-
-
-@contextmanager
-def _connected() -> Iterator[Any]:
-    """Ray, attached to RAY_ADDRESS or to a new local cluster."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     import ray
 
-    if ray.is_initialized():
-        yield ray
-        return
+    with ExitStack() as stack:
+        if not ray.is_initialized():
+            _connect(ray)
+            stack.callback(ray.shutdown)
+        run_to_its_end(lambda: _ask_cluster(ray, job, questions, deliver), listener)
+
+
+def _connect(ray: Any) -> None:
+    """To RAY_ADDRESS, or to a new local cluster."""
     address = os.environ.get("RAY_ADDRESS")
     own: dict[str, Any] = {} if address else {"include_dashboard": False}
     try:
@@ -47,10 +45,6 @@ def _connected() -> Iterator[Any]:
             "RAY_ADDRESS, that RAY_AUTH_TOKEN is the cluster's, and that it has the same versions "
             "of Ray and Python."
         ) from error
-    try:
-        yield ray
-    finally:
-        ray.shutdown()
 
 
 async def _ask_cluster(ray: Any, job: Job, questions: list[Question], deliver: Deliver) -> None:
