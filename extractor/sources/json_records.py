@@ -19,6 +19,7 @@ from extractor.sources.json_shapes import records_in
 from extractor.sources.json_stream import json_values
 
 _TEXT_KEYS = ("value", "text", "#text", "p", "name", "title")  # of an object around a text
+_FIRST_IN_MILLISECONDS = 10**11  # the year 1973; in seconds it would be 5138
 
 
 def read_json(text: str, column: str | None) -> Items:
@@ -76,8 +77,9 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     record = dict(record.items())
     if isinstance(content := record.get("content"), dict):  # OpenReview
         record |= {k: v.get("value") if isinstance(v, dict) else v for k, v in content.items()}
-        if milliseconds := record.get("pdate") or record.get("cdate"):
-            record.setdefault("year", datetime.fromtimestamp(milliseconds / 1000, UTC).year)
+        if stamp := record.get("pdate") or record.get("cdate"):
+            seconds = stamp / 1000 if stamp > _FIRST_IN_MILLISECONDS else stamp
+            record.setdefault("year", datetime.fromtimestamp(seconds, UTC).year)
         record.setdefault("url", f"https://openreview.net/forum?id={record.get('id')}")
     if "abstract_inverted_index" in record:  # OpenAlex
         index = record["abstract_inverted_index"] or {}

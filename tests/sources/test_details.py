@@ -174,6 +174,11 @@ def test_a_json_list_of_texts(value):
     assert [paper.abstract for paper in read("a.json", json.dumps(value))] == [A, B]
 
 
+@pytest.mark.parametrize("stamp", [1_715_000_000_000, 1_715_000_000, 1_715_000_000.5])
+def test_an_openreview_date_in_milliseconds_or_seconds(stamp):
+    assert one(content={"title": "T"}, pdate=stamp).year == 2024
+
+
 def test_every_list_of_papers_in_a_json_object():
     value = {"first": [{"abstract": A}], "second": [{"abstract": B}, {"title": "T"}]}
     assert [paper.abstract for paper in read("a.json", json.dumps(value))] == [A, B, ""]
