@@ -12,6 +12,7 @@ from typing import Any
 from extractor.sources.common import Notice
 
 _VALUE_START = re.compile(r"[^\s,\[\]]")
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*[\]}])')
 _DECODER = json.JSONDecoder(strict=False)
 _FAR_INTO_THE_TEXT = 1_000_000  # characters
 
@@ -19,6 +20,7 @@ _FAR_INTO_THE_TEXT = 1_000_000  # characters
 def json_values(text: str) -> Iterator[tuple[int, Any] | Notice]:
     """Each value with the line on which it starts."""
     line, start, end, indentation = 1, 0, 0, ""
+    may_have_trailing_commas = True
     while found := _VALUE_START.search(text, end):
         line += text.count("\n", start, found.start())
         start = found.start()
@@ -27,6 +29,10 @@ def json_values(text: str) -> Iterator[tuple[int, Any] | Notice]:
         try:
             value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
+            if may_have_trailing_commas:  # only now, as this pass is slow and few files need it
+                text = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or " ", text)
+                may_have_trailing_commas = False
+                continue
             cause = f"not valid JSON ({error.msg.removesuffix(' starting at')})"
         except (RecursionError, ValueError):
             cause = "nested too deeply, or holds an absurdly long number"

@@ -179,6 +179,15 @@ def test_an_openreview_date_in_milliseconds_or_seconds(stamp):
     assert one(content={"title": "T"}, pdate=stamp).year == 2024
 
 
+@pytest.mark.parametrize("space", ["", "\n  "])
+@pytest.mark.parametrize("ending", ["},]}", "}],}", ",}]}", ",},],}"])
+def test_trailing_commas_in_json_lose_no_paper_and_change_no_text(ending, space):
+    texts = [A, 'It holds "[0, ]" and {1,}.']
+    whole = json.dumps({"papers": [{"abstract": text} for text in texts]})
+    edited = whole.removesuffix("}]}") + ending.replace(",", f",{space}")
+    assert [paper.abstract for paper in read("a.json", edited)] == texts
+
+
 def test_every_list_of_papers_in_a_json_object():
     value = {"first": [{"abstract": A}], "second": [{"abstract": B}, {"title": "T"}]}
     assert [paper.abstract for paper in read("a.json", json.dumps(value))] == [A, B, ""]
