@@ -72,7 +72,7 @@ def extract(
     """
     options = options or Options()
     if options.dry_run or (options.batch and not workspace):
-        raise ExtractorError("dry_run goes with run(), and batch needs a workspace.")
+        raise ExtractorError("dry_run works only with run(), and batch needs a workspace.")
     sources = _sources(abstracts, options, texts_are_paths=False)
     with Workspace.temporary() if workspace is None else nullcontext(Workspace(workspace)) as home:
         result = pipeline.run(home, sources, options, listener or Listener())

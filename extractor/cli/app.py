@@ -85,7 +85,7 @@ def allow(workspace: flags.Workspace = DEFAULT) -> None:
 def add_column(
     column: Given,
     given: Given,
-    name: Annotated[str, typer.Argument(help="Its header. The same one again rewords it.")],
+    name: Annotated[str, typer.Argument(help="Its header. Repeat it to reword the column.")],
     description: Annotated[str | None, typer.Argument(help="What goes in it.")] = None,
     workspace: flags.Workspace = DEFAULT,
 ) -> None:
@@ -112,9 +112,9 @@ def remove_column(
 @app.command()
 def changes(
     workspace: flags.Workspace = DEFAULT,
-    of_all_runs: Annotated[bool, typer.Option("--all", help="Of earlier runs too.")] = False,
+    of_all_runs: Annotated[bool, typer.Option("--all", help="Include earlier runs.")] = False,
 ) -> None:
-    """The cells that new answers changed, with old and new values."""
+    """List the cells that new answers changed, with old and new values."""
     from extractor.cli.printing import print_changes
 
     print_changes(extractor.changes(workspace, all=of_all_runs))
@@ -167,7 +167,7 @@ def review(
 
 @app.command()
 def status(workspace: flags.Workspace = DEFAULT) -> None:
-    """Counts, spend, sources, edits, conflicts and failures."""
+    """Show counts, spending, sources, edits, conflicts and failures."""
     from extractor.cli.printing import print_status
 
     print_status(extractor.status(workspace, listener=_terminal()))
@@ -178,7 +178,7 @@ def show(
     paper: Annotated[str, typer.Argument(metavar="ID", help="Its id, arXiv id or DOI.")],
     workspace: flags.Workspace = DEFAULT,
 ) -> None:
-    """One paper, with its evidence."""
+    """Show one paper, with its evidence."""
     from extractor.cli.printing import print_paper
 
     print_paper(extractor.show(paper, workspace=workspace, listener=_terminal()))
@@ -196,7 +196,7 @@ def forget(
 
 @app.command()
 def duplicates(workspace: flags.Workspace = DEFAULT) -> None:
-    """The records that were merged, and the papers that may be one."""
+    """List the records that were merged, and the papers that may be one."""
     from extractor.cli.printing import print_duplicates
 
     print_duplicates(extractor.duplicates(workspace))
@@ -208,7 +208,7 @@ def join(
     other: Annotated[str, typer.Argument(help="Another row of the same paper.")],
     workspace: flags.Workspace = DEFAULT,
 ) -> None:
-    """Make one paper of two."""
+    """Merge two papers into one."""
     extractor.join(paper, other, workspace=workspace, listener=_terminal())
 
 
@@ -216,11 +216,11 @@ def join(
 def split(
     paper: Annotated[str, typer.Argument(metavar="ID", help="The paper.")],
     records: Annotated[
-        list[int] | None, typer.Argument(help="Their numbers in `show`; else all but the first.")
+        list[int] | None, typer.Argument(help="Numbers in `show` (default: all but 1).")
     ] = None,
     workspace: flags.Workspace = DEFAULT,
 ) -> None:
-    """Make papers of their own of records that were merged."""
+    """Turn merged records back into separate papers."""
     extractor.split(paper, records or [], workspace=workspace, listener=_terminal())
 
 
@@ -229,19 +229,21 @@ def merge(
     files: Annotated[list[Path], typer.Argument(help="Copies of papers.xlsx.")],
     workspace: flags.Workspace = DEFAULT,
 ) -> None:
-    """Take in the edits in co-authors' workbooks."""
+    """Import the edits from co-authors' workbooks."""
     extractor.merge(files, workspace=workspace, listener=_terminal())
 
 
 @app.command()
 def undo(
     paper: Annotated[str | None, typer.Argument(metavar="[ID]", help="The paper.")] = None,
-    column: Annotated[str | None, typer.Argument(help="A column, or Results; else all.")] = None,
+    column: Annotated[
+        str | None, typer.Argument(help="A column, or Results (default: all).")
+    ] = None,
     workspace: flags.Workspace = DEFAULT,
-    save: Annotated[int | None, typer.Option(help="All that this save or merge brought.")] = None,
-    last: Annotated[bool, typer.Option("--last", help="All that the latest one brought.")] = False,
+    save: Annotated[int | None, typer.Option(help="Undo this whole save or merge.")] = None,
+    last: Annotated[bool, typer.Option("--last", help="Undo the latest save or merge.")] = False,
 ) -> None:
-    """Take back edits made in the workbook."""
+    """Undo edits made in the workbook."""
     extractor.undo(paper, column, save=save, last=last, workspace=workspace, listener=_terminal())
 
 

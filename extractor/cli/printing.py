@@ -77,7 +77,7 @@ def _print_estimate(result: "Result") -> None:
     print(f"Papers to extract: {expected.papers:,}")
     print(f"Tokens: about {expected.input_tokens:,} in and {expected.output_tokens:,} out")
     print(f"Cost: {'about ' if expected.cost else ''}{dollars(expected.cost)}")
-    Terminal().say("A dry run: nothing was sent or saved.")
+    Terminal().say("This was a dry run, so nothing was sent or saved.")
 
 
 def _print_summary(result: "Result", options: Options, home: Path) -> None:
@@ -88,9 +88,9 @@ def _print_summary(result: "Result", options: Options, home: Path) -> None:
         terminal.say(line)
     is_pending = ("pending" in (r["status"], *r["missing"].values()) for r in result.records)
     if options.max_cost is not None and any(is_pending):
-        terminal.say(f"Stayed within --max-cost {options.max_cost:g}; run again for the rest.")
+        terminal.say(f"The run kept to --max-cost {options.max_cost:g}; run again for the rest.")
     written = [n for n in ("papers.xlsx", "papers.csv", "report.html") if (home / n).exists()]
-    terminal.say(f"In {home}: {', '.join(written)}, records.jsonl")
+    terminal.say(f"The results are in {home}: {', '.join(written)}, records.jsonl")
 
 
 def _print_preview(
@@ -126,9 +126,9 @@ def _standing(records: list[Record], most_failures: int | None) -> list[str]:
     papers = "1 paper" if len(records) == 1 else f"{len(records):,} papers"
     lines = [f"{papers}: {', '.join(parts)}."]
     if stale := sum(record["out_of_date"] for record in records):
-        lines.append(f"{stale:,} out of date, from earlier settings; `extractor run` redoes them.")
+        lines.append(f"{stale:,} out of date, as settings changed. `extractor run` updates them.")
     if dropped := sum(len(record["dropped"]) for record in records):
-        lines.append(f"Dropped by the check against the abstract: {dropped:,} (column Dropped).")
+        lines.append(f"Values not supported by the abstract: {dropped:,} (see the Dropped column).")
     if doubts := sum(len(record["doubts"]) for record in records):
         lines.append(f"Values in doubt: {doubts:,}. `extractor review` goes through them.")
     if checked := sum(len(record["checked"]) for record in records):
@@ -155,11 +155,11 @@ def print_status(status: "Status") -> None:
         description = column.definition.get("description", "")
         lines.append(f"Added column {column.header or column.name}{about}: {description}")
     lines += [f"Saved export: {file}" for file in status.exports]
-    lines += [f"Batch under way: {batch}" for batch in status.batches]
+    lines += [f"Batch in progress: {batch}" for batch in status.batches]
     lines += [f"Forgotten: {name}" for name in status.forgotten]
     lines.append(f"Spent: {_spend(status.spend)}")
     if status.torn_lines:
-        lines.append(f"Torn lines passed over in cache.jsonl: {status.torn_lines}")
+        lines.append(f"Incomplete lines that were skipped in cache.jsonl: {status.torn_lines}")
     lines.append(f"Cells that people edited: {status.edits:,}")
     for save in status.saves[-SAVES_SHOWN:]:
         about = ", ".join(filter(None, [save.source, *save.authors, save.at[:10]]))
@@ -194,7 +194,7 @@ def print_duplicates(found: "Duplicates") -> None:
         lines += [f"  {paper.id}: {_described(paper)}" for paper in (miss.one, miss.other)]
     print(printable("\n".join(lines)))
     Terminal().say(
-        "`extractor join ID OTHER` makes one paper of two; `extractor split ID` parts one."
+        "`extractor join ID OTHER` merges two papers; `extractor split ID` separates one."
     )
 
 

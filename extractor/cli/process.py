@@ -26,7 +26,7 @@ def main() -> None:
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         is_full = error.errno == errno.ENOSPC
-        advice = " Free some space and run again; what arrived is saved." if is_full else ""
+        advice = " Free some space and run again; answers so far are saved." if is_full else ""
         _fail(f"{place}{error.strerror or error}.{advice}")
 
 

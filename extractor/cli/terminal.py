@@ -35,7 +35,7 @@ class Terminal(Listener, AbstractContextManager["Terminal"]):
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._close_bar()
         if kind is KeyboardInterrupt:
-            self.say("Interrupted. What arrived is saved, and the same command goes on from there.")
+            self.say("Interrupted. The answers so far are saved; run the same command to continue.")
 
     def say(self, message: str) -> None:
         self.console.print(printable(message), soft_wrap=True)

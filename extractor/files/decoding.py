@@ -26,7 +26,7 @@ def encoding_of(content: bytes) -> str:
     ).best()
     if match is None:
         raise NotTextError(
-            "not text in a usual encoding: save it as CSV, XLSX, BibTeX, RIS, JSON or plain "
+            "it is not text in a common encoding; save it as CSV, XLSX, BibTeX, RIS, JSON or plain "
             "text in UTF-8, or name its encoding with --encoding"
         )
     return match.encoding

@@ -24,7 +24,7 @@ _adapter = cache(TypeAdapter[Any])
 
 class DamagedError(ExtractorError):
     def __init__(self, place: str) -> None:
-        super().__init__(f"{place} is damaged. Mend it or restore it; nothing was changed.")
+        super().__init__(f"{place} is damaged. Repair or restore it; nothing was changed.")
 
 
 # On Windows, a virus scanner or a sync program holds a file for a moment after it is written.

@@ -146,7 +146,7 @@ class Transport:
             raise PaperError(f"the server keeps failing on this paper ({fault})")
         asked = f", and asks to wait {fault.wait:.0f} s" if fault.wait else ""
         raise FatalError(
-            f"{self.endpoint.url} stays unavailable ({fault}){asked}. Check that it is up and "
+            f"{self.endpoint.url} is still unavailable ({fault}){asked}. Check that it is up and "
             "that --base-url is right, then run again; --patience SECONDS waits longer."
         )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from extractor.errors import ExtractorError
 
-_OTHERWISE = "A hosted model, or a server such as Ollama, works without: see docs/models.md."
+_OTHERWISE = "You can use a hosted model or a server such as Ollama instead: see docs/models.md."
 _INSTALL = '`pip install "xllamacpp>=2026.10.11549,<2026.11"`'
 _ILLEGAL_INSTRUCTION = (-4, 0xC000001D)  # as the exit status on POSIX, and on Windows
 _KILLED = -9

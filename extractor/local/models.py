@@ -73,7 +73,7 @@ def local_model(name: str) -> LocalModel:
     if not target:
         return TUNED
     if target == "general":
-        raise ExtractorError(f"No embedded model answers any question well. {CAPABLE_MODELS}")
+        raise ExtractorError(f"No embedded model answers general questions well. {CAPABLE_MODELS}")
     if os.path.isfile(target):
         if is_tuned(name):
             return LocalModel(BASE_REPO, BASE_REVISION, adapter=target, is_tuned=True)

@@ -42,7 +42,7 @@ def find_schema_file(name: str | Path) -> Path:
         return Path(name).resolve()
     if name in ready:
         return ready[str(name)]
-    raise ExtractorError(f"No schema file '{name}'. Ready ones: paper, {', '.join(ready)}.")
+    raise ExtractorError(f"No schema file '{name}' exists. Built in: paper, {', '.join(ready)}.")
 
 
 def load_schema(path: Path) -> SchemaFile:
@@ -120,7 +120,7 @@ def _annotation(spec: dict[str, Any], path: str, label: str) -> Any:
     _expect(many, ("true", "false", "yes", "no"), f"{label} `many` cannot be")
     for key, owner in (("options", "choice"), ("fields", "fields")):
         if key in spec and kind != owner:
-            raise ExtractorError(f"{label} `{key}` goes with `type: {owner}` only.")
+            raise ExtractorError(f"{label} `{key}` works only with `type: {owner}`.")
 
     item: Any = _TYPES.get(kind)
     if kind == "choice":

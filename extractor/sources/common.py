@@ -170,7 +170,7 @@ def make_paper(
         pmid=pmid[1] if pmid else "",
     )
     if not (paper.abstract or paper.title or paper.id or paper.doi or paper.arxiv or paper.pmid):
-        return Notice(f"{place}: no abstract, title or id")
+        return Notice(f"{place}: the record has no abstract, title or id")
     if not paper.url and (paper.arxiv or paper.doi):
         site = "https://arxiv.org/abs/" if paper.arxiv else "https://doi.org/"
         paper.url = site + (paper.arxiv or paper.doi)

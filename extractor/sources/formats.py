@@ -29,8 +29,8 @@ _PUBMED_TEXT = re.compile(r"(?:\d+[.:] |.*?^Author information:).*?^PMID: \d+", 
 _BIBTEX_ENTRY = re.compile(r"^[ \t]*@\w+[ \t]*[{(]\s*[^\s,]*\s*[,=]", re.MULTILINE)
 
 _GZIP, _ZIP, _OFFICE_97 = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_WORD = "a Word document: save it as plain text, or its table as XLSX"
-_PARQUET = "a Parquet file: save it as CSV or JSON Lines, or pass a DataFrame to extractor.run"
+_WORD = "it is a Word document; save it as plain text, or its table as XLSX"
+_PARQUET = "it is a Parquet file; save it as CSV or JSON Lines, or give extractor.run a DataFrame"
 
 
 def read_file(content: bytes, name: str, given: Input, in_folder: bool) -> Items:
@@ -56,7 +56,7 @@ def _unpacked(packed: bytes) -> bytes:
         while content.write(file.read(io.DEFAULT_BUFFER_SIZE)):
             check_unpacked_size(content.tell(), len(packed))
     except (OSError, EOFError, zlib.error) as error:
-        raise ExtractorError(f"a damaged gzip file ({error})") from error
+        raise ExtractorError(f"it is a damaged gzip file ({error})") from error
     return content.getvalue()
 
 
@@ -77,14 +77,14 @@ def _read_zip(content: bytes, column: str | None) -> Items:
         return workbooks.read_workbook(workbooks.xls_or_ods_sheets(content), column)
     if any(name.startswith("word/") for name in names):
         raise NotAPaperListError(_WORD)
-    raise NotAPaperListError(f"an archive or document: unpack it, or save it as {_USUAL}")
+    raise NotAPaperListError(f"it is an archive or document; unpack it, or save it as {_USUAL}")
 
 
 def _read_office_97(content: bytes, column: str | None) -> Items:
     if "WordDocument".encode("utf-16-le") in content:
         raise NotAPaperListError(_WORD)
     if "EncryptedPackage".encode("utf-16-le") in content:
-        raise NotAPaperListError("protected by a password: save a copy without one")
+        raise NotAPaperListError("it is protected by a password; save a copy without one")
     return workbooks.read_workbook(workbooks.xls_or_ods_sheets(content), column)
 
 
@@ -96,7 +96,7 @@ def _read_text(content: bytes, path: PurePath, given: Input, in_folder: bool) ->
     except NotTextError as error:
         raise NotAPaperListError(str(error)) from None
     except UnicodeError as error:
-        raise ExtractorError(f"not in the encoding that --encoding names ({error})") from None
+        raise ExtractorError(f"it is not in the encoding given by --encoding ({error})") from None
     items = _read_by_format(text, path, given.column, in_folder)
     if given.encoding or encoding.startswith(("utf", "ascii")):
         return items
@@ -113,7 +113,7 @@ def _read_by_format(text: str, path: PurePath, column: str | None, in_folder: bo
 
     # Recognised by how they start.
     if head.startswith(r"{\rtf"):
-        raise NotAPaperListError("rich text: save it as plain text")
+        raise NotAPaperListError("it is rich text; save it as plain text")
     is_json_lines = path.suffix in _JSON_ENDINGS and "\n{" in head  # whose first may be broken
     if _JSON_START.match(head) or is_json_lines:
         return read_json(text, column)
@@ -125,7 +125,7 @@ def _read_by_format(text: str, path: PurePath, column: str | None, in_folder: bo
         if form.mark.search(head):
             return tagged.read_tagged(text, form)
     if _PUBMED_TEXT.match(head):
-        raise NotAPaperListError("PubMed's text for reading: save it in the format named PubMed")
+        raise NotAPaperListError("it is PubMed's display text; save it in the PubMed format")
     if delimited.is_markdown_table(head):
         return delimited.read_markdown_table(text, column)
     is_named_table = path.suffix in _TABLE_ENDINGS
@@ -143,28 +143,27 @@ def _read_by_format(text: str, path: PurePath, column: str | None, in_folder: bo
 
     # Text for people.
     if in_folder and (path.suffix not in _TEXT_ENDINGS or path.stem in _NOT_ABSTRACTS):
-        raise NotAPaperListError("not a list of papers")
+        raise NotAPaperListError("it is not a list of papers")
     _refuse_other_documents(head)
     if title_lists.is_a_list(head):
         return title_lists.read_list(text)
     if is_prose(head):
         return read_text(text)
-    raise NotAPaperListError(f"neither abstracts nor a known format: save the papers as {_USUAL}")
+    raise NotAPaperListError(f"it has neither abstracts nor a known format; save it as {_USUAL}")
 
 
 def _refuse_other_documents(head: str) -> None:
     if re.search(r"^\\documentclass", head, re.MULTILINE):
-        raise NotAPaperListError("a LaTeX document: give its .bib file instead")
+        raise NotAPaperListError("it is a LaTeX document; give its .bib file instead")
     if labels.is_an_export(head):
         raise NotAPaperListError(
-            "text with labelled fields, such as a database's export: export it as RIS or CSV"
+            "it has labelled fields, like a database's text export; export it as RIS or CSV"
         )
     if labels.is_a_bibliography(head):
         raise NotAPaperListError(
-            "a list of references, with no abstracts: export it as BibTeX, RIS or CSV"
+            "it is a list of references with no abstracts; export it as BibTeX, RIS or CSV"
         )
     if delimited.has_tabs_throughout(head):
         raise NotAPaperListError(
-            "a table with no abstract column: give it a header row, or name the column with "
-            "--column"
+            "it is a table with no abstract column; add a header row, or use --column"
         )

@@ -82,8 +82,8 @@ def read_rows(rows: Rows, column: str | None, sheet: str) -> Items:
             continue
         if filled[-1] >= len(header) and not is_export and place.startswith("line"):
             yield Notice(
-                f"{place}: {filled[-1] + 1} cells under {len(header)} headers; "
-                "put quotation marks around text that holds the separator"
+                f"{place}: the row has {filled[-1] + 1} cells but the header has {len(header)}; "
+                "put quotation marks around text that contains the separator"
             )
             continue
         cells = dict(enumerate(row))

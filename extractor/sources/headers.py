@@ -75,7 +75,7 @@ def is_surely_a_detail(header: object, part: str) -> bool:
 def _matched(headers: tuple[str, ...], column: str | None) -> dict[str, int]:
     keys, words = list(map(header_key, headers)), list(map(_words, headers))
     if {"abstract", "status", "edited", "dropped"} <= set(keys):
-        raise NotAPaperListError("a table that extractor wrote, not an input")
+        raise NotAPaperListError("it is a table that extractor wrote, not an input")
     found = {part: _find(names, keys, words) for part, names in NAMES.items()}
     found["id"] = _find(NAMES["id"], keys)  # ids must last, so nothing is guessed about them
     if column:

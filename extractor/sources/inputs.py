@@ -49,9 +49,7 @@ def source_name(typed: str | Path) -> str:
 def parse_inputs(typed: list[str], options: Options) -> list[Input]:
     sources = list(dict.fromkeys(map(source_name, typed)))
     if options.since and not any(Input(source).is_remote for source in sources):
-        raise ExtractorError(
-            "--since goes with a query, such as arxiv:cat:cs.CL or openalex:stroke"
-        )
+        raise ExtractorError("--since needs a query, such as arxiv:cat:cs.CL.")
     # Ids go in one request, as arXiv allows only one every three seconds.
     ids = [s.removeprefix(ARXIV) for s in sources if s.startswith(ARXIV) and arxiv_id(s)]
     sources = [source for source in sources if not arxiv_id(source)]
@@ -74,7 +72,7 @@ def _parse_encoding(name: str | None) -> str | None:
         "".encode(name)  # unlike a look-up, this also refuses codecs such as base64
     except LookupError:
         raise ExtractorError(
-            f"No encoding '{name}'. Usual ones are utf-8, cp1252, cp1251, gbk and shift_jis."
+            f"There is no encoding '{name}'. Try utf-8, cp1252, cp1251, gbk and shift_jis."
         ) from None
     return name
 
@@ -155,7 +153,7 @@ def _labelled(items: Items, source: str) -> Items:
         yield Notice(f"{message}; the rest was not read")
     else:
         if not count:
-            yield Notice(f"{shown(source)}: holds no papers", is_problem=False)
+            yield Notice(f"{shown(source)}: it contains no papers", is_problem=False)
 
 
 def _read_path(path: Path, given: Input, in_folder: bool) -> Items:

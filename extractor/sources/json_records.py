@@ -37,7 +37,7 @@ def read_json(text: str, column: str | None) -> Items:
                 has_abstracts |= lists_papers(match_names(list(record), column), column)
                 held.append(_paper(place, record, column))
             except (AttributeError, LookupError, TypeError, ValueError, OverflowError, OSError):
-                held.append(Notice(f"{place}: not laid out as a paper"))
+                held.append(Notice(f"{place}: the record does not look like a paper"))
         if has_abstracts:
             yield from held
             held.clear()

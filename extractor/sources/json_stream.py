@@ -33,9 +33,9 @@ def json_values(text: str) -> Iterator[tuple[int, Any] | Notice]:
                 text = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or " ", text)
                 may_have_trailing_commas = False
                 continue
-            cause = f"not valid JSON ({error.msg.removesuffix(' starting at')})"
+            cause = f"this is not valid JSON ({error.msg.removesuffix(' starting at')})"
         except (RecursionError, ValueError):
-            cause = "nested too deeply, or holds an absurdly long number"
+            cause = "the JSON is nested too deeply, or a number in it is too long"
         else:
             yield line, value
             continue

@@ -34,7 +34,7 @@ def as_paper(item: Any, place: str, column: str | None) -> Paper:
     values = {name: None if _is_missing(value) else value for name, value in values.items()}
     if not isinstance(values.get("abstract"), str | None):
         kind = type(values["abstract"]).__name__
-        raise ExtractorError(f"{place}: an abstract is text, not {kind}.")
+        raise ExtractorError(f"{place}: the abstract must be text, not {kind}.")
     if hasattr(values.get("authors"), "__len__") and not isinstance(values["authors"], str):
         values["authors"] = list(values["authors"])  # Parquet gives an array
 

@@ -14,7 +14,7 @@ Sheets = Iterator[tuple[str, Iterator[Sequence[Any]]]]  # each with its name, if
 
 
 def damaged(error: Exception) -> ExtractorError:
-    return ExtractorError(f"a damaged workbook ({error}): open it and save it again")
+    return ExtractorError(f"it is a damaged workbook ({error}); open it and save it again")
 
 
 def xlsx_sheets(content: bytes) -> Sheets:

@@ -101,7 +101,7 @@ def test_other_text_never_passes_for_the_abstract(cli, server, layout):
     ran = cli.ok("run", pdf("a.pdf", *WITH_NO_ABSTRACT[layout]()), *server.flags)
     [record] = records().values()
     assert (record["status"], record["title"], server.requests) == ("no_abstract", TITLE, [])
-    assert "could be told in its PDF" in record["error"]
+    assert "was found in its PDF" in record["error"]
     assert "--lookup" in ran.err
 
 
@@ -139,7 +139,7 @@ def test_a_file_that_cannot_be_read_is_named_and_the_others_go_on(cli, server):
     ran = cli("run", "in", *server.flags)
     assert (ran.code, list(records())) == (1, ["good"])
     causes = {"scan": "a PDF with no", "locked": "protected", "torn": "a dam", "login": "a dam"}
-    assert all(f"{name}.pdf: {cause}" in ran.err for name, cause in causes.items()), ran.err
+    assert all(f"{name}.pdf: it is {cause}" in ran.err for name, cause in causes.items()), ran.err
 
 
 @pytest.mark.parametrize("order", [("a.pdf", "a.bib"), ("a.bib", "a.pdf")])

@@ -270,4 +270,4 @@ def test_encoding_overrides_the_guess_and_is_remembered(cli, server):
     assert "guessed" not in cli.ok("refresh").err
     assert [record["abstract"] for record in extractor.load_records()] == [text]
     assert "not in the encoding" in cli("read", "a.txt", "--encoding", "utf-8").err
-    assert "No encoding 'rot13'" in cli("read", "a.txt", "--encoding", "rot13").err
+    assert "no encoding 'rot13'" in cli("read", "a.txt", "--encoding", "rot13").err

@@ -171,13 +171,13 @@ class _Batches:
             return await self.transport.client.batches.retrieve(entry.batch_id)
         except openai.NotFoundError:
             host = self.job.endpoint.host
-            raise FatalError(f"{host} does not know it. Use the key that submitted it.") from None
+            raise FatalError(f"{host} has no such batch. Use the key that submitted it.") from None
 
     async def collect(self, entry: Submission, deliver: Deliver, wait: bool) -> None:
         for pause in _pauses():
             batch = await self.transport.persist(partial(self._look_up, entry, wait))
             if not batch and not wait and _may_yet_be_listed(entry):
-                self.say("A batch may have been made as a run was killed; run again in 2 minutes.")
+                self.say("An interrupted run may have created a batch. Run again in 2 minutes.")
                 return
             if not batch:
                 break
@@ -220,7 +220,7 @@ class _Batches:
         except openai.NotFoundError:
             if time.time() - batch.created_at < SECONDS_RESULTS_ARE_KEPT:
                 raise FatalError(f"its results, {file_id}, cannot be found.") from None
-            self.say(f"{file_id} is gone, as results are after 30 days; its papers are pending.")
+            self.say(f"{file_id} expired after 30 days, so its papers are pending again.")
             return b""
         if content.strip() and b'"custom_id"' not in content:
             raise TransientError(f"{file_id} is not a file of results", 200)

@@ -65,7 +65,7 @@ def find_abstract(page_at: PageAt, title: list[Line]) -> Found:
         if any(INTRODUCTION.match(line.text) for line in page):
             break
         has_the_body_begun |= sum(_is_prose(line.text) for line in page) > 5 * FEWEST_LINES_OF_BODY
-    raise NoAbstractError("nothing on the first pages is headed or set apart as one")
+    raise NoAbstractError("no text on the first pages is labelled or laid out as one")
 
 
 def _under_a_heading(page: list[Line], is_summary_allowed: bool) -> Block | None:
@@ -200,5 +200,5 @@ def _text_of(block: Block) -> str:
     if len(text.split()) > MOST_WORDS:
         raise NoAbstractError("its end could not be found")
     if sum(map(str.isalpha, text)) < len(text) / 2 or text.count("\ufffd") > 5:
-        raise NoAbstractError("its fonts do not say which letters they draw")
+        raise NoAbstractError("its fonts cannot be converted to text")
     return text

@@ -24,8 +24,8 @@ def read_pdf(content: bytes, name: str) -> Items:
             paper = _paper_in(document, PurePath(name).stem)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
-            raise ExtractorError("protected by a password: save a copy without one") from None
-        raise ExtractorError("a damaged PDF: download it again") from None
+            raise ExtractorError("it is protected by a password; save a copy without one") from None
+        raise ExtractorError("it is a damaged PDF; download it again") from None
     yield paper
 
 
@@ -41,7 +41,7 @@ def _paper_in(document: Any, stem: str) -> Paper | Notice:
         return sum(len(line.text) for line in lines_on(number)) >= FEWEST_CHARACTERS
 
     if not any(map(has_text, range(MOST_PAGES))):
-        raise ExtractorError("a PDF with no text, such as a scan: run it through OCR first")
+        raise ExtractorError("it is a PDF with no text, such as a scan; run it through OCR first")
     stated = {key: document.get_metadata_value(key) for key in ("Title", "Subject", "doi")}
     title = title_lines(lines_on(0), stated["Title"])
     abstract, why_none, front = "", "", lines_on(0)
@@ -54,7 +54,7 @@ def _paper_in(document: Any, stem: str) -> Paper | Notice:
                 title, lines_on(found.page), found.lines[0], stated["Title"]
             )
     except NoAbstractError as reason:
-        why_none = f"no abstract could be told in its PDF: {reason}"
+        why_none = f"no abstract was found in its PDF: {reason}"
 
     values = {
         "title": "\n".join(line.text for line in title).rstrip("*∗†‡⋆ "),

@@ -143,7 +143,7 @@ def _read_page(response: httpx2.Response, seen: set[str]) -> _Page:
     feed = response.text
     total = re.search(r"totalResults[^>]*>\s*(\d+)", feed)
     if not total or "</feed>" not in feed:
-        raise TemporaryError("arXiv's reply is not a whole feed; try again later")
+        raise TemporaryError("arXiv's reply is incomplete; try again later")
     items = [item for item in read_xml(feed) if _name_of(item) not in seen]
     updated = re.search(r"<updated>\s*([\d-]{10})", feed.rpartition("<entry")[2])
     return _Page(int(total[1]), items, updated[1] if updated else "")

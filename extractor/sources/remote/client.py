@@ -26,7 +26,7 @@ class TemporaryError(ExtractorError):
 def long_read(total: int, page_size: int) -> Notice:
     pages = math.ceil(total / page_size)
     advice = "Ctrl-C keeps the newest, and --since narrows it"
-    return Notice(f"{total:,} match ({pages:,} pages); {advice}", is_problem=False)
+    return Notice(f"{total:,} matches were found ({pages:,} pages); {advice}", is_problem=False)
 
 
 @dataclass

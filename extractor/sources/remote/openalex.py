@@ -78,7 +78,7 @@ def _groups(values: list[str]) -> Iterator[list[str]]:
 def _key() -> str:
     key = os.environ.get("OPENALEX_API_KEY", "").strip()
     if not (key.isascii() and key.isprintable()):
-        raise ExtractorError("OPENALEX_API_KEY holds a character that no key has")
+        raise ExtractorError("OPENALEX_API_KEY contains an invalid character")
     return key
 
 
