@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from extractor.edits.amounts import Amount, Parts, amount_in, changed
-from extractor.edits.events import MODEL, Anchor, Conflict, Edit, Place, Renames, ids_of, shown_in
+from extractor.edits.events import Anchor, Conflict, Edit, Place, ids_of, shown_in
 from extractor.edits.log import Log, now, this_user
 from extractor.edits.seen import Seen, SeenRow, fingerprint
 from extractor.edits.values import as_typed
@@ -62,6 +62,7 @@ class Editor:
         self.row_lists = row_lists(schema)
         self.edits: list[Edit] = []
         self._removed: set[str] = set()
+        self._followers: dict[Place, Edit] = {}  # made for a renaming, unless typed over
         self._places_by_paper: dict[str, list[Place]] = {}
         for place in self.cells:
             self._places_by_paper.setdefault(place.paper, []).append(place)
@@ -90,12 +91,16 @@ class Editor:
         if place.row in self.rows:
             signed["anchor"] = self.rows[place.row].anchor
         edit = Edit(id=name, place=place, over=tuple(sorted(over)), **signed | content)
+        if place in self._followers:
+            self.edits.remove(self._followers.pop(place))
         self.edits.append(edit)
 
     def reset(self, place: Place, seen: list[Edit] | None = None) -> None:
         [first, *_] = self.standing(place) if seen is None else seen
         said = "" if first.cell is None else str(first.cell)
         self.put(place, seen, kind="reset", header=first.header, replaced=said, anchor=first.anchor)
+        if first.renames:
+            self._rename_on_figures(place.paper, {new: old for old, new in first.renames.items()})
 
     def type(self, row: Place, typings: list[Typing]) -> None:
         numbers = [typing for typing in typings if isinstance(typing.value, Parts)]
@@ -202,19 +207,29 @@ class Editor:
             return Typing(AMOUNT, "Value", amount["figure"], amount, str(shown["figure"] or ""))
         return first._replace(key=AMOUNT, value=amount)
 
-    def _renames(self, place: Place, typing: Typing) -> Renames | None:
-        """Those of the list's earlier edits, followed by the new ones."""
+    def _renames(self, place: Place, typing: Typing) -> dict[str, str]:
+        """Only the model's names are kept, as one that was typed and replaced must not be sent."""
         old, new = ([entry["name"] for entry in e or []] for e in (typing.earlier, typing.value))
         renamed, shown = renames_between(old, new), shown_in(self.standing(place))
-        places = self._places_by_paper.get(place.paper, [])
-        on_figures = [p for p in places if (p.table, p.key) == (RESULTS, BENCHMARKS)]
-        renames = {}
-        for source in [MODEL, *(edit.id for p in on_figures for edit in self.standing(p))]:
-            earlier = ((shown and shown.renames) or {}).get(source, {})
-            chained = {first: renamed.get(last, last) for first, last in earlier.items()}
-            chained |= {a: b for a, b in renamed.items() if a not in earlier.values()}
-            renames[source] = {a: b for a, b in chained.items() if a not in new and b in new}
-        return {source: pairs for source, pairs in renames.items() if pairs} or None
+        self._rename_on_figures(place.paper, renamed)
+        rows = self.rows_of(place.paper, self.row_lists[RESULTS]).values()
+        models = [name for row in rows for name in row.anchor.values["benchmarks"]]
+        earlier = {name: name for name in (models if shown else models + old)}
+        earlier |= (shown and shown.renames) or {}
+        chained = {first: renamed.get(last, last) for first, last in earlier.items()}
+        return {a: a if a in new else b for a, b in chained.items() if a in new or b in new}
+
+    def _rename_on_figures(self, paper: str, renamed: dict[str, str]) -> None:
+        """The benchmarks that were typed for a figure follow by an edit of their own."""
+        new_names = {name_key(old): new for old, new in renamed.items()}
+        for place in self._places_by_paper.get(paper, []):
+            typed = shown_in(self.standing(place))
+            if not typed or (place.table, place.key) != (RESULTS, BENCHMARKS):
+                continue
+            names = [new_names.get(name_key(name), name) for name in typed.value]
+            if names != typed.value and all(edit.place != place for edit in self.edits):
+                self.put(place, [typed], value=names, header=typed.header, cell="; ".join(names))
+                self._followers[place] = self.edits[-1]
 
 
 def renames_between(old: list[str], new: list[str]) -> dict[str, str]:

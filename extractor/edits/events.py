@@ -8,11 +8,6 @@ from extractor.paper import Cell
 from extractor.records.keys import CHOICES, COMMENT, PAPERS
 from extractor.records.rows import Values
 
-# For a list of benchmarks: the new name by the old one, for each set of names that must follow.
-# That is the model's, under MODEL, and each edit to a figure's benchmarks, under its id.
-Renames = dict[str, dict[str, str]]
-MODEL = ""
-
 
 class Place(NamedTuple):
     paper: str  # empty for what belongs to a whole column
@@ -70,7 +65,7 @@ class Edit(Event):
     value: Any = None  # as it goes into the record
     over: tuple[str, ...] = ()  # for a removed row, also the edits that its author saw in it
     anchor: Anchor | None = None
-    renames: Renames | None = None
+    renames: dict[str, str] | None = None  # in a list of benchmarks: by the model's name, its own
     # These three are for people to read.
     header: str = ""
     cell: Cell = None  # as typed

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import cast
 
 from extractor.edits.events import Edit, Event, Place, Undo
 
@@ -40,6 +41,9 @@ class Log:
         new = {event.id: event for event in events if event.id not in self.position}
         return [replace(event, save=number, source=source) for event in new.values()]
 
+    def edit(self, name: str) -> Edit:
+        return cast(Edit, self.events[self.position[name]])
+
     def last_save(self) -> int:
         return self.events[-1].save if self.events else 0
 
@@ -73,7 +77,11 @@ class Log:
             line = ids.intersection((edit.id, *edit.over))
             return edit.place.paper != paper, sorted(self.position[name] for name in line)
 
-        return sorted((edit for edit in edits if edit.id not in replaced), key=seniority)
+        left = [edit for edit in edits if edit.id not in replaced]
+        # A reset only disagrees with those who built on the value that it took away.
+        values = [set(edit.over) for edit in left if edit.kind != "reset"]
+        moot = [e for e in left if e.kind == "reset" and any(v.isdisjoint(e.over) for v in values)]
+        return sorted((edit for edit in left if edit not in moot), key=seniority)
 
 
 def undo_of(events: Iterable[Event]) -> Undo:

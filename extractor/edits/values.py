@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from extractor.edits.amounts import amount_in
-from extractor.edits.events import MODEL, Edit
+from extractor.edits.events import Edit
 from extractor.edits.matching import RowEdits
 from extractor.markup import Verbatim
 from extractor.paper import digest
-from extractor.records.keys import AMOUNT, BENCHMARKS, CONFIRMED, EXTRA, FIELD, TYPE
+from extractor.records.keys import AMOUNT, CONFIRMED, EXTRA, FIELD, TYPE
 from extractor.records.record import Record
 from extractor.records.rows import FIGURE_TYPES, Row, Values, blank_values
 from extractor.schema.tree import READ_BY_CODE, Node, Schema
@@ -50,17 +50,15 @@ class Renaming:
     record: Record
     spellings: Callable[[str, str], set[str]]
 
-    def of(self, names: list[str], source: str = MODEL) -> list[str]:
-        """`source` is the id of the edit that typed the names. The model's must be in the list."""
-        if not self.edit:
+    def of(self, names: list[str]) -> list[str]:
+        """Of the model's names, those that are still in the list, as it has them."""
+        if not self.edit or "benchmarks" not in self.record["corrected"]:
             return names
-        renames = (self.edit.renames or {}).get(source, {}).items()
+        renames = [(old, new) for old, new in (self.edit.renames or {}).items() if old != new]
         names = [
             next((Verbatim(new) for old, new in renames if self._is(name, old)), name)
             for name in names
         ]
-        if source != MODEL or "benchmarks" not in self.record["corrected"]:
-            return names
         listed = [entry["name"] for entry in (self.record["fields"] or {})["benchmarks"]]
         return [name for name in names if any(self._is(name, other) for other in listed)]
 
@@ -95,8 +93,6 @@ def edited_row(
     typed = as_typed(typed) | ({row_list.lead: typed[row_list.lead]} if AMOUNT in shown else {})
     if row_list.is_results:
         base["benchmarks"] = renaming.of(base["benchmarks"])
-        if BENCHMARKS in shown:
-            typed["benchmarks"] = renaming.of(typed["benchmarks"], shown[BENCHMARKS].id)
     untyped = {FIELD + name: base[name] for name in sure}
     if row_list.has_figure and {row_list.lead, *READ_BY_CODE}.issubset(sure):
         untyped[AMOUNT] = amount_in(base, row_list.lead)
@@ -148,24 +144,22 @@ def _edited_fields(edits: RowEdits, base: Values, typed: Values, found: Row | No
     return edited
 
 
-def _is_vouched_for(edits: RowEdits, abstract: str) -> bool:
-    """Whether a person gave the number, or confirmed it against the abstract as it is now."""
-    subject = edits.row_list.subject
-    has_their_number = edits.anchor.is_added or subject(edits.values) != subject(
-        edits.anchor.values
-    )
-    confirmations = edits.standing.get(CONFIRMED, [])
-    return has_their_number or any(edit.value == digest(abstract) for edit in confirmations)
+def _is_confirmed(edits: RowEdits, abstract: str) -> bool:
+    """Against the abstract as it is now."""
+    return any(edit.value == digest(abstract) for edit in edits.standing.get(CONFIRMED, []))
 
 
 def _has_changed_unseen(found: Row, edits: RowEdits, abstract: str) -> bool:
+    """Whether the abstract has a number that the person neither saw nor typed."""
     subject = edits.row_list.subject
-    has_changed = subject(found.values) != subject(edits.anchor.values)
-    return has_changed and not _is_vouched_for(edits, abstract)
+    is_known = subject(found.values) in (subject(edits.anchor.values), subject(edits.values))
+    return not is_known and not _is_confirmed(edits, abstract)
 
 
 def _is_lost(found: Row | None, edits: RowEdits, abstract: str) -> bool:
-    if found or not edits.row_list.has_figure or _is_vouched_for(edits, abstract):
+    subject = edits.row_list.subject
+    is_their_number = edits.anchor.is_added or subject(edits.values) != subject(edits.anchor.values)
+    if found or not edits.row_list.has_figure or is_their_number or _is_confirmed(edits, abstract):
         return False
     figure = re.escape(str(edits.anchor.values[edits.row_list.lead]))
     was_typed = edits.anchor.values["value"] is None

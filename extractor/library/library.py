@@ -77,10 +77,10 @@ class Library:
         """The names of the columns that inputs brought."""
         return frozenset(name for entry in self.shown() for name in entry.paper.extra)
 
-    def citation_keys(self) -> dict[str, str]:
+    def citation_keys(self, typed: Iterable[str]) -> dict[str, str]:
         """By paper id, forgotten papers too. A key that is made here is kept from now on."""
         made = {name: entry.made_key for name, entry in self.entries.items() if entry.made_key}
-        keys = citation_keys((entry.paper for entry in self.entries.values()), made)
+        keys = citation_keys((entry.paper for entry in self.entries.values()), made, typed)
         for name, entry in self.entries.items():
             if keys[name] != entry.paper.citation_key:
                 entry.made_key = keys[name]

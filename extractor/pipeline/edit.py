@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from extractor.edits.editor import Editor, Signature
-from extractor.edits.events import Edit, Event, Place
+from extractor.edits.events import Edit, Event, Place, Undo
 from extractor.edits.log import Log, undo_of
-from extractor.edits.seen import Seen
+from extractor.edits.seen import seen_in
 from extractor.errors import ExtractorError
 from extractor.options import Listener
 from extractor.pipeline.project import Project
@@ -43,7 +43,7 @@ def merge(workspace: Workspace, files: list[Path], listener: Listener) -> None:
                     and merged & {*undo.undoes}
                 ):
                     listener.say(
-                        f"An earlier merge of {file.name} was undone; "
+                        f"An earlier save or merge of a file named {file.name} was undone; "
                         f"`extractor undo --save {undo.save}` restores it."
                     )
 
@@ -64,7 +64,12 @@ def _read(project: Project, file: Path) -> "Intake":
 
 
 def _summary(events: list[Event]) -> str:
-    kinds = Counter(_name_of(e) if isinstance(e, Edit) else "undos" for e in events)
+    kinds = Counter[str]()
+    for event in events:
+        if isinstance(event, Undo):
+            kinds["earlier edits undone"] += len(event.undoes)
+        elif isinstance(event, Edit):
+            kinds[_name_of(event) + (" cleared" if event.kind == "reset" else "")] += 1
     return ", ".join(f"{kind} ({count:,})" for kind, count in kinds.items()) or "nothing new"
 
 
@@ -82,7 +87,9 @@ def undo_edits(workspace: Workspace, name: str, column: str | None, listener: Li
         if not places:
             raise ExtractorError(f"{paper} has no edits.")
         headers = [Column(header, header) for header in places]
-        editor = Editor(Seen(), project.context().schema, log, Signature.of_this_user())
+        schema = project.context().schema
+        seen = seen_in(project.fold([paper]), schema)
+        editor = Editor(seen, schema, log, Signature.of_this_user())
         for header in [find_column(column, headers)] if column else headers:
             for place in places[header.key]:
                 editor.reset(place, log.standing_at(place))

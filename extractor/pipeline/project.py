@@ -172,7 +172,7 @@ class Project:
     def context(self) -> Context:
         library, names = self.contents.library, BenchmarkNames([], self.aliases)
         schema = self.contents.settings.loaded_schema()
-        return Context(schema, library.homes(), library.citation_keys(), names.spellings)
+        return Context(schema, library.homes(), self.contents.citation_keys(), names.spellings)
 
     def fold(self, only: Collection[str] | None = None, log: Log | None = None) -> Folded:
         """Of all papers, or of those with these ids."""

@@ -102,7 +102,7 @@ def _read(project: Project, sources: list[Source] | None, options: Options) -> I
     contents.settings = remembering(settings, reader.finished_queries)
     if not options.dry_run:
         if not reader.was_needless:
-            workspace.save_library(contents.library)
+            workspace.save_library(contents)
             workspace.save_stamps(reader.stamps)
         workspace.save_settings(contents)
     return reader

@@ -16,7 +16,9 @@ def is_a_citation_key(text: str) -> bool:
     return bool(_KEY.fullmatch(text))
 
 
-def citation_keys(papers: Iterable[Paper], made: Mapping[str, str]) -> dict[str, str]:
+def citation_keys(
+    papers: Iterable[Paper], made: Mapping[str, str], typed: Iterable[str]
+) -> dict[str, str]:
     """By paper id: the user's own, or else the one that was `made` before, or else a new one."""
     keys: dict[str, str] = {}
     taken: set[str] = set()  # BibTeX ignores case
@@ -31,7 +33,7 @@ def citation_keys(papers: Iterable[Paper], made: Mapping[str, str]) -> dict[str,
         claim(paper, paper.citation_key)
     for paper in papers:
         claim(paper, made.get(paper.id, ""))
-    taken.update(made.values())  # so that none passes to another paper
+    taken.update(made.values(), map(str.lower, typed))  # so that none passes to another paper
     numbers: dict[str, count[int]] = {}
     for paper in (paper for paper in papers if paper.id not in keys):
         claim(paper, stem := _made_key(paper))

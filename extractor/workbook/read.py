@@ -46,7 +46,7 @@ def read_edits(
     """`latest_snapshot` is given for the workspace's own workbook: the id that it got last."""
     is_own = latest_snapshot is not None
     author = saved.author or (this_user() if is_own else file.stem)
-    copy = digest(repr((saved.snapshot_id, saved.author, file.name, is_own)))[:12]
+    copy = digest(repr((saved.snapshot_id, saved.author, "" if is_own else file.name)))[:12]
     is_the_working_file = bool(saved.snapshot_id) and saved.snapshot_id == latest_snapshot
     if not saved.snapshot_id or (is_own and not is_the_working_file):
         copy = saved.digest[:12]  # anybody may have put it there
@@ -61,17 +61,11 @@ def read_edits(
     for conflict in saved.deleted_conflicts():
         if conflict.place not in typed:
             editor.settle(conflict, keeps_what_is_shown=True)
-    deleted = set(saved.snapshot.deleted)
-    for edit in (
-        edit for paper in log.papers for edit in log.edits_to(paper) if edit.id in deleted
-    ):
-        if edit in log.standing_at(edit.place):
-            editor.reset(edit.place, [edit])
 
     edits = [edit for edit in editor.edits if edit.place.paper not in strangers]
-    carried = [edit for edit in saved.snapshot.edits() if edit.place.paper not in strangers]
-    is_named = is_a_persons_name(saved.author)
-    news = as_a_version(edits, signature, log, is_named, is_certain=is_the_working_file)
+    carried = [edit for edit in saved.snapshot.edits(log) if edit.place.paper not in strangers]
+    is_one_person = is_the_working_file or is_a_persons_name(saved.author)
+    news = as_a_version(edits, signature, log, is_one_person)
     intake.events = log.as_a_save([*carried, *saved.snapshot.undos, *news], file.name)
     intake.warnings += _warnings_about(saved, strangers, is_own)
     return intake
@@ -185,11 +179,12 @@ class _SheetReader:
         for place, standing in cells.items():
             if (place.table, place.key) != (table, key) or not shown_in(standing):
                 continue
-            if new_key and RowId(place.paper, place.row) not in retyped:
-                for edit in standing:
+            for edit in standing:  # each at its own place, as a joined paper may be split off
+                if new_key and RowId(place.paper, place.row) not in retyped:
                     header = self.sheet.columns[new_key].header
-                    editor.copy_to(place.at(new_key), edit, header=header)
-            editor.reset(place, standing)
+                    editor.copy_to(edit.place.at(new_key), edit, [], header=header)
+            for own_place in dict.fromkeys(edit.place for edit in standing):
+                editor.reset(own_place, [edit for edit in standing if edit.place == own_place])
 
     def _take_deleted_rows(self) -> None:
         missing = self.sheet.missing_rows()

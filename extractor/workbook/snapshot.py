@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from extractor.edits.events import Conflict, Edit, Place, Undo
+from extractor.edits.log import Log
 from extractor.edits.seen import Seen
 from extractor.errors import HOW_TO_UPGRADE, ExtractorError
 from extractor.files.stored import FORMAT
@@ -39,7 +40,8 @@ class Snapshot:
     rebuilt: dict[str, str] = field(default_factory=dict)  # by title, each other sheet's mark
     seen: Seen = field(default_factory=Seen)
     undos: list[Undo] = field(default_factory=list)
-    deleted: list[str] = field(default_factory=list)  # the ids of edits in columns that are gone
+    # The edits that emptied a column that is gone, with no word of what it was called.
+    deletions: list[Edit] = field(default_factory=list)
 
     def carry(self, seen: Seen) -> None:
         """Of the edits, only those in sight, and without what they replaced."""
@@ -48,7 +50,10 @@ class Snapshot:
             if self._shows(cell.place):
                 self.seen.cells.append(replace(cell, standing=list(map(_sendable, cell.standing))))
             elif all(edit.value is None for edit in cell.standing):
-                self.deleted += [name for edit in cell.standing for name in edit.over]
+                self.deletions += [
+                    Edit(id=e.id, by=e.by, at=e.at, place=Place("", ""), kind=e.kind, over=e.over)
+                    for e in cell.standing
+                ]
         for place, kept, other in seen.conflicts:
             self.seen.conflicts.append(Conflict(place, _sendable(kept), _sendable(other)))
 
@@ -57,9 +62,16 @@ class Snapshot:
         sheet = self.editable.get(place.table)
         return bool(sheet and (key in sheet.headers or not key.startswith((FIELD, EXTRA))))
 
-    def edits(self) -> list[Edit]:
-        in_cells = [edit for cell in self.seen.cells for edit in cell.standing]
-        return in_cells + [conflict.other for conflict in self.seen.conflicts]
+    def edits(self, log: Log) -> list[Edit]:
+        """A deletion finds its cell by the edits that it replaced, if `log` has any of them."""
+        edits = [edit for cell in self.seen.cells for edit in cell.standing]
+        edits += [conflict.other for conflict in self.seen.conflicts]
+        for deletion in self.deletions:
+            for old in [log.edit(name) for name in deletion.over if name in log.position][:1]:
+                edits.append(
+                    replace(deletion, place=old.place, header=old.header, anchor=old.anchor)
+                )
+        return edits
 
 
 def _sendable(edit: Edit) -> Edit:

@@ -26,15 +26,15 @@ def is_a_persons_name(author: str) -> bool:
 
 
 def as_a_version(
-    edits: list[Edit], signature: Signature, log: Log, is_named: bool, is_certain: bool
+    edits: list[Edit], signature: Signature, log: Log, is_one_person: bool
 ) -> list[Event]:
-    """What is news in a file. `is_certain` says that any earlier version was the same person's."""
+    """What is news in a file. `is_one_person` says that any earlier version was theirs."""
     if any(event.copy.endswith(signature.version) for event in log.events):
         return []  # this very file was read before
     now = {edit.place: edit for edit in edits}
     line, earlier = signature.version, Version()
     for name, version in _versions(log, signature).items():
-        if is_certain or _goes_on_from(version, now, is_named):
+        if is_one_person or _goes_on_from(version, now):
             line, earlier = name, version
     copy = f"{signature.copy} {line} {signature.version}"
 
@@ -71,9 +71,7 @@ def _versions(log: Log, signature: Signature) -> dict[str, Version]:
     return versions
 
 
-def _goes_on_from(earlier: Version, now: dict[Place, Edit], is_named: bool) -> bool:
-    """It changes a cell that the earlier one did; with no name to go by, most of them alike."""
+def _goes_on_from(earlier: Version, now: dict[Place, Edit]) -> bool:
+    """With no name to go by, it must repeat most of the earlier one's edits."""
     shared = earlier.keys() & now.keys()
-    if is_named:
-        return bool(shared)
     return 2 * sum(earlier[place][-1].agrees_with(now[place]) for place in shared) > len(earlier)

@@ -30,6 +30,7 @@ from extractor.files.stored import (
 from extractor.library.library import Library, entry_from
 from extractor.llm.ledger import Ledger
 from extractor.paper import digest
+from extractor.records.keys import CITATION_KEY
 from extractor.workspace.answers import Answers
 from extractor.workspace.cache import Cache
 from extractor.workspace.consent import Consent
@@ -74,6 +75,13 @@ class Contents:
     def answers(self) -> Answers:
         settings = self.settings
         return Answers(self.cache, self.ledger.awaited(), settings.digests(), settings.former_jobs)
+
+    def citation_keys(self) -> dict[str, str]:
+        """Before any edit. None is made that a person has typed for another paper."""
+        edits = (edit for paper in self.log.papers for edit in self.log.edits_to(paper))
+        return self.library.citation_keys(
+            str(e.value) for e in edits if e.place.key == CITATION_KEY
+        )
 
     def follow_a_move(self, home: str) -> None:
         if self.settings.home not in (None, home):
@@ -184,12 +192,12 @@ class Workspace:
 
     def save(self, contents: Contents) -> None:
         """Answers, batches and edits are not among these: they are saved as they come."""
-        self.save_library(contents.library)
+        self.save_library(contents)
         self.save_settings(contents)
 
-    def save_library(self, library: Library) -> None:
-        library.citation_keys()
-        write_lines(self.library, library.lines())
+    def save_library(self, contents: Contents) -> None:
+        contents.citation_keys()
+        write_lines(self.library, contents.library.lines())
 
     def save_settings(self, contents: Contents) -> None:
         if self.has_tables:

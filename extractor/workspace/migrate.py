@@ -13,7 +13,7 @@ from typing import Any
 
 from extractor.edits.amounts import amount_in, changed
 from extractor.edits.editor import renames_between
-from extractor.edits.events import MODEL, Anchor, Conflict, Edit, Place, ids_of
+from extractor.edits.events import Anchor, Conflict, Edit, Place, ids_of
 from extractor.edits.log import Log
 from extractor.edits.seen import Seen, SeenCell, SeenRow, fingerprint
 from extractor.files.stored import FORMAT, DamagedError, load, load_lines, parse, typed, write_lines
@@ -22,6 +22,7 @@ from extractor.llm.job import Job, cache_key
 from extractor.paper import Paper, digest
 from extractor.records import keys
 from extractor.records.keys import AMOUNT, EXTRA, FIELD, PAPERS, REMOVED, VALUE
+from extractor.records.rows import row_lists
 from extractor.schema.added import with_added
 from extractor.schema.from_yaml import schema_from_definition
 from extractor.schema.prompt import system_prompt
@@ -246,20 +247,23 @@ class _Edits:
     def __init__(self, lines: list[Line], contents: Contents) -> None:
         self.lines, self.contents = lines, contents
         self.originals: dict[str, str] = {}  # by the id of the copy that a join made
+        lists = (line for line in lines if line["key"] == keys.BENCHMARKS and not line.get("row"))
+        self.renamed = {c["paper"]: not c.get("is_withdrawn") and c.get("renamed") for c in lists}
         self.numbers: dict[Place, Log] = {}  # each row's corrections to its numbers
 
     def converted(self) -> Iterator[Edit]:
         for line in self.lines:
             source = line.get("source", "")
-            if source.startswith("join of ") and self._is_a_copy(
-                line, source.removeprefix("join of ")
-            ):
-                continue
-            if source != "split":  # which only took such copies back
+            # A join copied edits, and a split took the copies back. Now the link does both,
+            # except for these two, which stay with their own paper.
+            is_linked = line["key"] not in (keys.ABSTRACT, keys.CITATION_KEY)
+            is_a_copy = source.startswith("join of ") and is_linked and self._is_a_copy(line)
+            if not (is_a_copy or (source == "split" and is_linked)):
                 edit = self._edit(line)
                 yield self._as_an_amount(edit) if edit.place.key in self.NUMBERS else edit
 
-    def _is_a_copy(self, copy: Line, paper: str) -> bool:
+    def _is_a_copy(self, copy: Line) -> bool:
+        paper = copy["source"].removeprefix("join of ")
         same = [copy.get(name) for name in ("key", "table", "row", "value")]
         for line in self.lines:
             if line["paper"] == paper and same == [
@@ -287,6 +291,7 @@ class _Edits:
             over=tuple(sorted(over)),
             anchor=_anchor_from(line["anchor"]) if line.get("anchor") else None,
             header=line["header"],
+            copy=f"{line['copy']} first " if line.get("copy") else "",
             replaced=line.get("replaced") or "",
         )
         if line.get("is_withdrawn"):
@@ -305,9 +310,12 @@ class _Edits:
             renamed = line.get("renamed")
             if renamed is None and entry:
                 renamed = renames_between(self._benchmarks_in(entry.paper), _names(edit.value))
-            return replace(edit, renames={MODEL: renamed} if renamed else None)
-        if anchor and "bound" in anchor.values and place.key == FIELD + _lead_of(anchor):
-            amount = amount_in(anchor.values, _lead_of(anchor)) | {"figure": edit.value}
+            return replace(edit, renames=renamed)
+        if (place.table, place.key) == (keys.RESULTS, keys.BENCHMARKS):  # these were renamed too
+            renamed = self.renamed.get(place.paper) or {}
+            return replace(edit, value=[renamed.get(name, name) for name in edit.value])
+        if anchor and "bound" in anchor.values and place.key == FIELD + self._lead_of(edit):
+            amount = amount_in(anchor.values, self._lead_of(edit)) | {"figure": edit.value}
             return replace(edit, place=place.at(AMOUNT), value=amount)  # a line of free text
         return edit
 
@@ -338,24 +346,24 @@ class _Edits:
         edit = replace(edit, place=edit.place.at(AMOUNT), over=tuple(sorted(over)))
         if not parts:
             return edit
-        shown = amount_in(edit.anchor.values, _lead_of(edit.anchor)) if edit.anchor else {}
+        shown = amount_in(edit.anchor.values, self._lead_of(edit)) if edit.anchor else {}
         if "value" in parts:
             parts = {"high": shown["high"]} | parts | {"value": abs(parts["value"])}
         amount = changed(shown, parts)
         cell = edit.cell if typed.keys() == {VALUE} or edit.header == "Value" else amount["figure"]
-        return replace(edit, kind="typed", value=amount, cell=cell)
+        return replace(edit, kind="typed", value=amount, cell=cell, header="Value")
+
+    def _lead_of(self, edit: Edit) -> str:
+        """The field that holds the row's figure. The schema may have been changed since."""
+        names = list(edit.anchor.values) if edit.anchor else []
+        row_list = row_lists(self.contents.settings.loaded_schema()).get(edit.place.table)
+        if row_list and row_list.lead in names:
+            return row_list.lead
+        return "figure" if "figure" in names else names[names.index("value") - 1]
 
 
 def _anchor_from(line: Line) -> Anchor:
     return typed(line | {"values": line["item"]}, Anchor)
-
-
-def _lead_of(anchor: Anchor) -> str:
-    """A grounded figure stands just before its value; in a blank row, the first field is taken."""
-    names = list(anchor.values)
-    return (
-        "figure" if "figure" in names else names[0 if anchor.is_added else names.index("value") - 1]
-    )
 
 
 def _names(entries: Any) -> list[str]:

@@ -232,7 +232,90 @@ def test_a_workbook_holds_nothing_that_was_deleted(cli, started):
     assert [cell for cell in shown if "secret" in str(cell)] == ["secret 3"]
 
 
+# Columns of one's own
+
+
+def change_the_header(old, new):
+    """With None, the column is deleted."""
+    with editing() as sheet:
+        column = sheet["p0", old].column
+        if new:
+            sheet.sheet.cell(1, column).value = new
+        else:
+            sheet.sheet.delete_cols(column)
+    extractor.refresh()
+
+
+@pytest.fixture
+def noted(started):
+    type_in("p1", "Notes", "of p1")
+    extractor.refresh()
+
+
+@pytest.mark.parametrize("new_header", ["Remarks", None])
+def test_undoing_the_renaming_or_deletion_of_a_column_brings_it_back(cli, noted, new_header):
+    change_the_header("Notes", new_header)
+    sent = copy_of_the_workbook("sent.xlsx")
+    cli.ok("undo", "--last")
+    assert cell("p1", "Notes") == "of p1"
+    assert "nothing new" in cli.ok("merge", sent).err
+    assert cell("p1", "Notes") == "of p1"
+
+
+def test_a_columns_name_can_be_used_again(noted):
+    change_the_header("Notes", "Remarks")
+    change_the_header("Remarks", "Notes")
+    assert cell("p1", "Notes") == "of p1"
+    change_the_header("Notes", None)
+    type_in("p1", "Notes", "new")
+    assert cell("p1", "Notes") == "new"
+    assert conflicts() == []
+
+
+def test_a_note_goes_back_to_its_paper_after_a_join_a_renaming_and_a_split(cli, noted):
+    cli.ok("join", "p0", "p1")
+    change_the_header("Notes", "Remarks")
+    cli.ok("split", "p0")
+    assert cell("p0", "Remarks") is None
+    assert cell("p1", "Remarks") == "of p1"
+
+
+def test_a_later_version_of_a_named_authors_file_may_share_no_cell_with_the_first(cli, started):
+    theirs = type_in("p0", "Notes", "withdrawn", copy_of_the_workbook("ann.xlsx"), "Ann")
+    cli.ok("merge", theirs)
+    type_in("p0", "Notes", None, theirs, "Ann")
+    said = cli.ok("merge", type_in("p1", "Notes", "other", theirs, "Ann")).err
+    assert "earlier edits undone (1)" in said
+    assert [row["Notes"] for row in extractor.table()[:2]] == [None, "other"]
+
+
+def test_no_key_is_made_that_was_typed_for_another_paper(cli, started):
+    type_in("p0", "Citation key", "paper-p4")
+    papers(5)
+    cli.ok("refresh")
+    assert cell("p0", "Citation key") == "paper-p4"
+    assert cell("p4", "Citation key") == "paper-p4-2"
+
+
+def test_a_typed_number_is_in_doubt_when_the_abstract_gets_a_third(cli, server):
+    run_on(cli, server, abstract(0))
+    type_in_figure(1.5, Value=1.4)
+    run_on(cli, server, abstract(0).replace("1.5%", "8.8%"))
+    assert figures("p0")[0] == "up to 1.4%"
+    assert "another number" in figures("p0", "Doubts")[0]
+
+
 # Benchmarks
+
+
+def test_a_typed_name_that_was_renamed_is_not_sent(cli, started):
+    type_in("p0", "Benchmarks", "Bench0; secret")
+    type_in_figure(60, Benchmark="secret")
+    cli.ok("refresh")
+    type_in("p0", "Benchmarks", "Bench0; Public")
+    cli.ok("refresh")
+    assert figures("p0", "Benchmark") == ["Bench0", "Public"]
+    assert b"secret" not in all_text_in(BOOK)
 
 
 def test_the_old_name_can_be_typed_for_one_figure_after_a_rename(cli, started):
