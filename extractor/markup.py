@@ -20,7 +20,7 @@ _MARKUP = re.compile(
 _EMPHASIS = re.compile(r"(\*(?:\*\*?|(?<![\w*]\*)))(?=[^\s*])[^\n]{1,300}?(?<=\S)(\1)(?!\*)")
 _STYLE = re.compile(
     r"\\(text(?:bf|it|tt|sc|rm|sf|sl|up|normal|superscript|subscript)?|math[a-z]+|emph|underline"
-    r"|bm|bf|it|em|tt|sc|rm|boldsymbol|operatorname|mbox|url|left|right|!|\(|\)|/)"
+    r"|bm|bf|it|em|tt|sc|rm|boldsymbol|operatorname|mbox|url|SI|si|qty|num|left|right|!|\(|\)|/)"
 )
 _SYMBOLS = {
     **dict.fromkeys("${}`\u00ad\u200b\u200c\u200d\u2060\ufeff", ""),
@@ -28,6 +28,7 @@ _SYMBOLS = {
     **dict.fromkeys([r"\sim", r"\textasciitilde", "∼", "～"], "~"),
     **dict.fromkeys([r"\,", r"\;", r"\:", "\\\\"], " "),
     **dict.fromkeys("‘’", "'"),
+    **{r"\textgreater": ">", r"\textless": "<", r"\percent": "%"},
     **{"--": "–", "---": "—", "⁻": "-", "∗": "*", "✕": "×", r"\ast": "*", r"\star": "*"},
 }
 _SUPERSCRIPTS = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -72,8 +73,8 @@ class PlainText:
         for match in _MARKUP.finditer(raw):
             start, end = match.span()
             start -= start > position and bool(unicodedata.combining(raw[start]))  # and its letter
-            token, before = raw[start:end], raw[start - 1 : start]
-            reading = "" if start in stars else self._in_context(token, before)
+            token, before, after = raw[start:end], raw[start - 1 : start], raw[end : end + 2]
+            reading = "" if start in stars else self._in_context(token, before, after)
             pieces += [raw[position:start], reading]
             length += start - position
             self._starts.append(length)
@@ -83,15 +84,16 @@ class PlainText:
         self.text = "".join(pieces) + raw[position:]
 
     @staticmethod
-    def _in_context(token: str, before: str) -> str:
+    def _in_context(token: str, before: str, after: str) -> str:
         if token == "^":  # R^2 is the name R2, but 10^3 is not 103
             return "^" if before.isdigit() else ""
         if token in _SUPERSCRIPTS and before.isdecimal():
             return "^" + _read(token)
         if token == "·" and before.isdecimal():  # the decimal point of some medical journals
             return "."
-        if token == "~" and before.isalpha() and before not in "xX":  # LaTeX's hard space
-            return " "
+        if token == "~":  # LaTeX's hard space, unless it means "about" or "to"
+            is_before_a_unit = before.isdigit() and (after == r"\%" or after[:1].isalpha())
+            return " " if is_before_a_unit or (before.isalpha() and before not in "xX") else "~"
         return _read(token)
 
     def _origin(self, index: int) -> Span:

@@ -29,6 +29,7 @@ _BOUND_AFTER = re.compile(
     r"(?P<at_least>\+(?! ?\d)| or (?:more|higher|greater|above)\b)"
     r"|(?P<below> or (?:less|lower|fewer|below)\b)|(?P<up_to> at most\b)"
 )
+_PARALLEL_GAP = re.compile(r"( (?:on|for|in|over|with|against) )[^,;:]{1,50}?(?:,|,? and) ")
 
 
 def read_bound(text: str, figure: Reading) -> Bound:
@@ -41,9 +42,20 @@ def read_bound(text: str, figure: Reading) -> Bound:
         if not figure.after:
             return "exact"
         gap = text[figure.after.end : figure.start]
+        if _is_parallel(text, figure, gap):
+            return "up_to" if read_bound(text, figure.after) == "up_to" else "exact"
         if " to " in gap or not LIST_GAP.fullmatch(gap):
             return "exact"
         figure = figure.after
+
+
+def _is_parallel(text: str, figure: Reading, gap: str) -> bool:
+    """As the 12% in "by up to 7% on A and 12% on B"."""
+    match = _PARALLEL_GAP.fullmatch(gap)
+    if not (match and figure.after and figure.unit == figure.after.unit):
+        return False
+    following = text[figure.end : figure.end + 20]
+    return following.startswith(match[1]) and "average" not in following
 
 
 def _said_before(text: str, figure: Reading) -> str | None:

@@ -5,12 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from extractor.grounding.separators import with_english_separators
 from extractor.markup import Span, plain
 
 Unit = Literal["percent", "points", "times", "other"]
 
-_NUMBER = r"(?>(?:\d{1,3}(?:,\d{3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+|,\d\d?(?= ?%))?|\.\d+))"
-_POWER = r"(?:\^(?P<power>-?\d{1,2})|(?:e| ?[×x] ?10\^)(?P<exponent>[-+]?\d{1,2})(?!\d))?"
+_NUMBER = r"(?>(?:\d{1,3}(?:,\d{3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+))"
+_SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_POWER = (
+    r"(?:\^(?P<power>-?\d{1,2})"
+    # PubMed puts an exponent in brackets.
+    r"|(?:e| ?[×x] ?10(?:\^|(?P<bracket>\()))(?P<exponent>[-+]?\d{1,2})(?(bracket)\)|(?!\d))"
+    rf"|[ -](?P<scale>{'|'.join(_SCALES)})\b)?"
+)
 _SPREAD = rf"(?: ?(?:±|\+/?-) ?{_NUMBER})?"
 _POINTS = r"(?:% ?|percent(?:age)?[ -]|absolute )?(?:points?|pts?)\b|%-points?|%p\b|p\.?p\b"
 _UNIT = (
@@ -29,7 +36,6 @@ MEASURE = re.compile(
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"[0-9][0-9]*")
-_DECIMAL_COMMA = re.compile(r",(?=\d\d?$)")  # 3,5% is 3.5%
 _IN_A_NAME = re.compile(r"(?:[A-Z]\w*-|@)$")  # the 4 of GPT-4, the 1 of pass@1
 _NAMED_POINTS = re.compile(r"(?: (?!and|or|to|on|in|at|by|data)[\w@-]+){1,2} points?\b")
 _DASH = re.compile(r" *[-–~] *\+?")
@@ -60,6 +66,7 @@ class Reading:
     value: float
     unit: Unit
     high: float | None = None
+    scale: float = 1  # for a word such as "million", which `value` includes
     after: "Reading | None" = field(default=None, repr=False, compare=False)  # the figure before
 
     @property
@@ -69,6 +76,7 @@ class Reading:
 
 def read_figures(text: str) -> list[Reading]:
     """Every way to read a figure in `text`. "3% to 6%" gives 3%, 6% and the range."""
+    text = with_english_separators(text)
     numbers = [reading for match in _matches(text) if (reading := _read(text, match))]
     for index in range(len(numbers) - 2, -1, -1):
         if _shares_unit(text, numbers[index], numbers[index + 1]):
@@ -78,7 +86,7 @@ def read_figures(text: str) -> list[Reading]:
     previous = None
     for bare in numbers:
         gap = text[previous.end : bare.start] if previous else ""
-        number = Reading(bare.start, bare.end, bare.value, bare.unit, after=previous)
+        number = Reading(bare.start, bare.end, bare.value, bare.unit, None, bare.scale, previous)
         if previous and previous.high is None and _DASH.fullmatch(gap) and gap != " ~":
             readings.remove(previous)  # neither end of "3-6x" is a figure alone
             number = _range(previous, number)
@@ -116,13 +124,14 @@ def _read(text: str, match: re.Match[str]) -> Reading | None:
     before = text[max(0, start - 20) : start]
     if unit == "other" and before.endswith(("-", "@")) and _IN_A_NAME.search(before):
         return None
-    digits = _DECIMAL_COMMA.sub(".", match["number"]).replace(",", "")
+    digits = match["number"].replace(",", "")
     if len(digits) > 20 or (match["power"] and not 1 < float(digits) < 100):
         return None
-    value = float(f"{digits}e{match['exponent'] or 0}") ** int(match["power"] or 1)
+    exponent = match["exponent"] or _SCALES.get(match["scale"], 0)
+    value = float(f"{digits}e{exponent}") ** int(match["power"] or 1)
     if before.endswith(("-", "–")) and _MINUS.search(before):
         start -= 1  # the sign is shown, although the value has none
-    return Reading(start, end, value, unit)
+    return Reading(start, end, value, unit, scale=10 ** _SCALES.get(match["scale"], 0))
 
 
 def _shares_unit(text: str, this: Reading, following: Reading) -> bool:
@@ -159,7 +168,8 @@ def _is_true_list(text: str, this: Reading, following: Reading) -> bool:
 
 def _range(low: Reading, high: Reading) -> Reading:
     unit = low.unit if high.unit == "other" else high.unit
-    return replace(low, end=high.end, high=high.value, unit=unit)
+    value = low.value * high.scale if low.scale == 1 else low.value  # "2-3 million"
+    return replace(low, end=high.end, value=value, high=high.value, unit=unit, scale=high.scale)
 
 
 def _is_worded_range(text: str, low: Reading, gap: str) -> bool:
@@ -187,7 +197,10 @@ def find_figure(figure: str, text: str, readings: list[Reading]) -> list[Reading
     rest = re.split(r"[(\[]", figure[claim.end :])[0].strip(" +.)")  # a unit, but no remark
     found, whole = [], []
     for reading in readings:
-        if (reading.value, reading.high) != (claim.value, claim.high):
+        if _without_scale(reading) != _without_scale(claim) or claim.scale not in (
+            1,
+            reading.scale,
+        ):
             continue
         if claim.unit not in (reading.unit, "other") and not (
             claim.unit == "percent" and "%" in text[reading.start : reading.end]
@@ -200,6 +213,11 @@ def find_figure(figure: str, text: str, readings: list[Reading]) -> list[Reading
         elif (end := _end_of_words(rest, text, reading.end)) is not None:
             found.append(replace(reading, end=end) if end else reading)
     return whole or found
+
+
+def _without_scale(reading: Reading) -> tuple[float, float | None]:
+    """A model may leave out the "million"."""
+    return reading.value / reading.scale, reading.high and reading.high / reading.scale
 
 
 def _end_of_words(words: str, text: str, position: int) -> int | None:
