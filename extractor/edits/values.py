@@ -105,6 +105,8 @@ def edited_row(
         for key, edit in shown.items()
         if key.startswith(EXTRA) and edit.value is not None
     }
+    if row_list.is_results:
+        row.values |= _wording(found, row)
     if found:
         row.at, row.doubt = found.at, found.doubt
         same = [name for name, value in row.values.items() if value == found.values.get(name)]
@@ -116,6 +118,19 @@ def edited_row(
     elif edits.checks:
         row.doubt, row.is_checked = "", True
     return row, untyped
+
+
+def _wording(found: Row | None, row: Row) -> Values:
+    """The sentence's own words hold only for the parts of the figure that they were read with."""
+
+    def is_as_found(*names: str) -> bool:
+        return bool(found and all(row.values.get(n) == found.values.get(n) for n in names))
+
+    said = found.values if found else {}
+    return {
+        "word": said["word"] if is_as_found("metric", "direction") else None,
+        "average": is_as_found("value") and len(row.values["benchmarks"]) > 1 and said["average"],
+    }
 
 
 def _base(found: Row | None, edits: RowEdits) -> tuple[str, Values]:

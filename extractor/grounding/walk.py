@@ -5,9 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from extractor.grounding.bounds import read_bound
+from extractor.grounding.comparisons import comparison_word, is_an_average
 from extractor.grounding.figures import Reading, find_figure, is_fraction, read_figures
 from extractor.grounding.names import NameFinder
 from extractor.grounding.phrases import keeps_its_numbers, shares_most_words
+from extractor.grounding.repairs import direction_of, repaired
 from extractor.grounding.sentences import code_link
 from extractor.markup import PlainText, Span, plain
 from extractor.schema.tree import READ_BY_CODE, Node, Schema
@@ -30,8 +32,13 @@ def ground(answer: dict[str, Any], abstract: str, schema: Schema, prompt: str = 
     """Keep what the abstract holds, with its place; list the rest as dropped."""
     walk = _Walk(abstract, prompt)
     result = walk.result
+    if schema.has_paper_fields:
+        answer = repaired(answer, walk.plain.text)
     result.fields = walk.fields(schema.fields, answer, "") or {}
     if schema.has_paper_fields:
+        for name in ("reported_gains", "reported_scores"):
+            for number, figure in enumerate(result.fields[name]):
+                figure.update(walk.wording(figure, walk.picked[f"{name}.{number}."]))
         result.unclaimed = walk.unclaimed()
         link = code_link(abstract)
         result.fields["code_url"] = link[0] if link else None
@@ -55,6 +62,7 @@ class _Walk:
         self.names = NameFinder(self.plain.text)
         self.result = Grounded()
         self.taken: dict[int, list[dict[str, Any]]] = {}  # who claimed the figure at each place
+        self.picked: dict[str, Reading] = {}  # by the path of the figure's object
 
     @cached_property
     def readings(self) -> list[Reading]:
@@ -68,6 +76,8 @@ class _Walk:
         reading = self.pick_figure(figure, nodes, answer, prefix) if figure else None
         if figure and not reading and prefix:
             return None
+        if reading:
+            self.picked[prefix] = reading
         kept: dict[str, Any] = {}
         for node in nodes:
             path, value = prefix + node.name, answer.get(node.name)
@@ -183,6 +193,16 @@ class _Walk:
     def numbers(self, reading: Reading) -> dict[str, Any]:
         bound = read_bound(self.plain.text, reading)
         return {"value": reading.value, "high": reading.high, "unit": reading.unit, "bound": bound}
+
+    def wording(self, figure: dict[str, Any], reading: Reading) -> dict[str, Any]:
+        text, metric = self.plain.text, plain(figure["metric"] or "")
+        has_several = len(figure["benchmarks"]) > 1
+        said: dict[str, Any] = {"word": None}
+        said["average"] = has_several and is_an_average(text, reading, self.readings)
+        if "direction" in figure:
+            said["word"] = comparison_word(text, reading, self.readings, metric)
+            said["direction"] = direction_of(said["word"], metric) or figure["direction"]
+        return said
 
     def quote(self, span: Span, path: str) -> str:
         start, end = self.plain.raw_span(span)

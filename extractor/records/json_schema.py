@@ -17,6 +17,7 @@ _READ_BY_CODE = {
     "unit": {"enum": [*get_args(Unit), None]},
     "bound": {"enum": [*get_args(Bound), None]},
 }
+_WORDING = {"word": {"type": ["string", "null"]}, "average": {"type": "boolean"}}
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:
@@ -31,6 +32,7 @@ def _field(node: Node) -> dict[str, Any]:
     if node.fields:
         children = {child.name: _field(child) for child in node.fields}
         item = _object(children | (_READ_BY_CODE if node.figure else {}))
+        item["properties"] |= _WORDING if node.figure else {}
     return {"description": node.description} | (
         {"type": "array", "items": item} if node.many else item
     )

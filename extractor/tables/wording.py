@@ -42,11 +42,41 @@ def bounded_figure(result: Values, key: str = "figure") -> str:
 
 
 def figure_with_metric(result: Values) -> str:
-    """A gain says "better" or "worse", so it reads as neither a score nor an increase."""
+    return _with_conditions(_measured(result), result)
+
+
+def _measured(result: Values) -> str:
+    """A gain with no word of the paper's says "better" or "worse", so it reads as no score."""
     metric, direction = plain(result.get("metric") or ""), result.get("direction")
-    if direction == "better" and metric.startswith(_SAY_BETTER):
-        return f"{bounded_figure(result)} {metric}"  # which says it already
+    if words := _in_the_papers_words(result, metric):
+        return f"{bounded_figure(result)} {words}"
     return " ".join(filter(None, [bounded_figure(result), direction, metric and f"({metric})"]))
+
+
+def _in_the_papers_words(result: Values, metric: str) -> str:
+    """Such as "larger batch size", or nothing."""
+    word: str = result.get("word") or ""
+    if result.get("direction") == "better" and metric.lower().startswith(_SAY_BETTER):
+        return metric
+    if not word:
+        return ""
+    if not metric or metric in word:
+        return word.removesuffix(" in")
+    if word.removesuffix(" in") in metric:
+        return metric
+    is_whole = word in ("faster", "slower", "cheaper") or word.startswith(("more ", "less "))
+    return f"{word} ({metric})" if is_whole else f"{word} {metric}"
+
+
+def _with_conditions(text: str, result: Values) -> str:
+    """For a cell under one benchmark, where the figure would otherwise mislead."""
+    if result.get("average"):
+        text += f", average of {len(result['benchmarks'])} benchmarks"
+    return text + _setting(result)
+
+
+def _setting(result: Values) -> str:
+    return f" [{plain(result['setting'])}]" if result.get("setting") else ""
 
 
 def figure_in_print(result: Values, heading_has_metric: bool) -> str:
@@ -58,22 +88,23 @@ def figure_in_print(result: Values, heading_has_metric: bool) -> str:
     if sign := _BOUND_SIGNS.get(result["bound"] or ""):
         figure = figure.replace(f"{BOUNDS[result['bound'] or '']} ", sign, 1)
     metric, direction = plain(result["metric"] or ""), result.get("direction")
-    if direction == "better" and metric.lower().startswith(_SAY_BETTER):
-        return figure if heading_has_metric else f"{figure} {metric}"
-    if heading_has_metric or metric.lower() in _EMPTY_METRICS:
-        metric = ""
-    if direction:
-        return f"{figure} {direction}" + (metric and f" ({metric})")
-    return f"{figure} {metric}".strip()
+    if words := _in_the_papers_words(result, metric):
+        if heading_has_metric:
+            words = "" if words == metric else _in_the_papers_words(result, "")
+    else:
+        metric = "" if heading_has_metric or metric.lower() in _EMPTY_METRICS else metric
+        words = f"{direction} ({metric})" if direction and metric else direction or metric
+    return _with_conditions(f"{figure} {words}".strip(), result)
 
 
 def figure_in_full(result: Values) -> str:
-    parts = [figure_with_metric(result)]
+    parts = [_measured(result)]
     if result["benchmarks"]:
-        parts.append("on " + ", ".join(map(plain, result["benchmarks"])))
+        on = "on average over " if result.get("average") else "on "
+        parts.append(on + ", ".join(map(plain, result["benchmarks"])))
     if baseline := result.get("baseline"):
         parts.append(f"vs {plain(baseline)}")
-    return " ".join(parts)
+    return " ".join(parts) + _setting(result)
 
 
 def introduced(record: Record) -> list[str]:
