@@ -42,7 +42,7 @@ def altered(item: str, abstract: str) -> str | None:
 
 
 def check(abstract: str, labels: dict) -> None:
-    answer = Labels(**labels).as_answer().model_dump()
+    answer = Labels(**labels).as_answer(abstract).model_dump()
     names = [answer["method_name"], *answer["baselines"]]
     for name in filter(None, names + [entry["name"] for entry in answer["benchmarks"]]):
         found = ground({"method_name": name}, abstract, PAPER).fields["method_name"]

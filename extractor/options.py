@@ -33,6 +33,7 @@ class Options:
     patience: float = 300
     limit: int | None = None
     max_cost: float | None = None
+    ask_again: bool = False
     dry_run: bool = False
     batch: bool = False
     wait: bool = True

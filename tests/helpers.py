@@ -5,8 +5,12 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
+from extractor.pipeline import configure
+from extractor.workspace import migrate
 from tests.scripted import abstract
 
 ROOT = Path(__file__).parent.parent
@@ -57,3 +61,10 @@ def records(workspace="extracted"):
 
 def statuses():
     return [record["status"] for record in records().values()]
+
+
+@contextmanager
+def asking_as_formats_1_and_2_did():
+    make = configure._JobMaker.job
+    with patch.object(configure._JobMaker, "job", lambda *a: migrate._as_asked_in_2(make(*a))):
+        yield

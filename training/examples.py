@@ -13,6 +13,7 @@ from extractor.evaluation.labels import json_rows, read_labelled
 from extractor.files.shipped import shipped_prompt
 from extractor.grounding import Grounded, ground
 from extractor.grounding.sentences import sentences
+from extractor.local.adapter import TAUGHT
 from extractor.local.verdicts import DIGITS, candidates
 from extractor.markup import PlainText
 from extractor.schema.builtin import Gain, PaperFields, Score
@@ -20,6 +21,7 @@ from extractor.schema.prompt import messages
 from extractor.schema.tree import PAPER
 
 MAX_TOKENS = 1536
+WHOLE_EVERY = 3
 # Few abstracts name a baseline, so an unweighted model learns to answer "none" every time.
 BASELINE_WEIGHT = 2.0
 CHOICES = {"kind", "role", "type", "direction"}  # the values that are not copied from the text
@@ -39,29 +41,51 @@ class Result(NamedTuple):
     verdict: dict[str, Any]
 
 
-def read_examples(
-    path: Path, tokenizer: Any, as_excerpts: bool, abstract_weight: float
-) -> list[Example]:
-    examples = []
-    for abstract, answer in read_answers(path):
-        text, reply = lesson(abstract, answer, as_excerpts)
-        if not text:
-            continue
-        chat = messages(shipped_prompt("tuned"), text)
-        prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
-        asked = tokenizer.encode(prompt)
-        answered = tokenizer.encode(reply + tokenizer.eos_token)
-        weight = BASELINE_WEIGHT if answer.baselines else 1.0
-        weights = [abstract_weight] * len(asked) + [weight] * len(answered)
-        examples.append(Example(asked + answered, weights))
-    return [example for example in examples if len(example.tokens) <= MAX_TOKENS]
+def read_passes(path: Path, tokenizer: Any, passes: int) -> list[list[Example]]:
+    """The examples of each pass. An abstract is whole in every third, and an excerpt otherwise."""
+    pairs = [
+        [example(tokenizer, abstract, answer, as_excerpt) for as_excerpt in (False, True)]
+        for abstract, answer in read_answers(path)
+    ]
+    chosen: list[list[Example]] = [[] for _ in range(passes)]
+    for turn, examples in enumerate(chosen):
+        for number, (whole, part) in enumerate(pairs):
+            if shown := whole if (number + turn) % WHOLE_EVERY == 0 else part:
+                examples.append(shown)
+    return chosen
+
+
+def lesson(abstract: str, answer: PaperFields, as_excerpt: bool) -> tuple[str, list[Any]]:
+    """The text to show and the reply to teach. An excerpt with no number to judge is empty."""
+    grounded = ground(answer.model_dump(), abstract, PAPER)
+    reply = answer.model_dump() | {"figures": verdicts(abstract, grounded)}
+    part = excerpt(abstract, grounded) if reply["figures"] else ""
+    return part if as_excerpt else abstract, as_lists(reply, "paper", abstract)
+
+
+def example(tokenizer: Any, abstract: str, answer: PaperFields, as_excerpt: bool) -> Example | None:
+    text, values = lesson(abstract, answer, as_excerpt)
+    if not text:
+        return None
+    chat = messages(shipped_prompt("tuned"), text)
+    prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
+    asked = tokenizer.encode(prompt)
+    answered = tokenizer.encode(compact(values) + tokenizer.eos_token)
+    if len(asked) + len(answered) > MAX_TOKENS:
+        return None
+    # An excerpt may not hold the task or the method, so they are given and not taught.
+    given = len(tokenizer.encode(compact(values[:3]))) - 1 if as_excerpt else 0
+    weight = BASELINE_WEIGHT if answer.baselines else 1.0
+    weights = [0.0] * (len(asked) + given) + [weight] * (len(answered) - given)
+    return Example(asked + answered, weights)
 
 
 def read_answers(path: Path) -> Iterator[tuple[str, PaperFields]]:
     """From labels, or from records: those are grounded already, and hold the user's edits."""
     rows = [row for _, row in json_rows(path)]
     if not any(isinstance(row, dict) and "status" in row for row in rows):
-        yield from ((row.abstract, row.labels.as_answer()) for row in read_labelled(path))
+        for row in read_labelled(path):
+            yield row.abstract, row.labels.as_answer(row.abstract)
         return
     for record in rows:
         if record["status"] == "ok" and not _has_free_text(record["fields"]):
@@ -73,18 +97,6 @@ def _has_free_text(fields: dict[str, Any]) -> bool:
     """As a gains cell has once it was typed over. The model must not learn that."""
     figures = [figure for name, _, _ in FIGURE_LISTS for figure in fields.get(name, [])]
     return any(not isinstance(figure, dict) or figure.get("value") is None for figure in figures)
-
-
-def lesson(abstract: str, answer: PaperFields, as_excerpt: bool) -> tuple[str, str]:
-    """The text to show and the reply to teach. An excerpt with no number to judge is empty."""
-    grounded = ground(answer.model_dump(), abstract, PAPER)
-    reply = answer.model_dump(exclude={"reported_gains", "reported_scores"})
-    reply["figures"] = verdicts(abstract, grounded)
-    if not as_excerpt:
-        return abstract, reply_text(reply, abstract)
-    text = excerpt(abstract, grounded) if reply["figures"] else ""
-    reply = {key: value for key, value in reply.items() if key not in LEFT_OUT_OF_EXCERPTS}
-    return text, reply_text(reply, text)
 
 
 def verdicts(abstract: str, grounded: Grounded) -> list[dict[str, Any]]:
@@ -127,20 +139,24 @@ def excerpt(abstract: str, grounded: Grounded) -> str:
     return "".join(abstract[a:b] for a, b in kept).strip()
 
 
-def reply_text(reply: dict[str, Any], abstract: str) -> str:
-    """Compact JSON, in which a copied value keeps the space that precedes it in the abstract.
+def as_lists(fields: dict[str, Any], kind: str, abstract: str) -> list[Any]:
+    """The values in the order that the model gives them, with no keys.
 
-    It then has the same tokens in both places, which a small model copies more reliably.
-    Validation strips the space.
+    A copied value keeps the space that precedes it in the abstract. It then has the same tokens
+    in both places, which a small model copies more reliably. Validation strips the space.
     """
 
-    def as_copied(value: Any) -> Any:
+    def written(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: v if key in CHOICES else as_copied(v) for key, v in value.items()}
+            return as_lists(value, value.get("type", "benchmark"), abstract)
         if isinstance(value, list):
-            return [as_copied(item) for item in value]
+            return [written(item) for item in value]
         if value and value[0].isalpha() and f" {value}" in abstract:
             return f" {value}"
         return value
 
-    return json.dumps(as_copied(reply), ensure_ascii=False, separators=(",", ":"))
+    return [fields[key] if key in CHOICES else written(fields[key]) for key in TAUGHT.order[kind]]
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

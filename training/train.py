@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from examples import Example, read_examples
+from examples import Example, read_passes
 from peft import LoraConfig, get_peft_model
 from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
 
@@ -23,7 +23,7 @@ from extractor.local.models import BASE_REPO, BASE_REVISION
 
 RANK, ALPHA = 16, 32
 BATCH = 8
-TOKENS_AN_ANSWER = 100  # roughly; it only scales the loss
+TOKENS_AN_ANSWER = 50  # roughly; it only scales the loss
 WARM_UP_STEPS = 20
 SAVE_EVERY_STEPS = 20
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -115,11 +115,11 @@ def start_from(path: Path, weights: Weights) -> None:
 def train(options: argparse.Namespace) -> None:
     torch.manual_seed(0)
     tokenizer = AutoTokenizer.from_pretrained(BASE_REPO, revision=BASE_REVISION)
-    examples = read_examples(options.examples, tokenizer, options.excerpts, options.abstract_weight)
-    if not examples:
+    passes = read_passes(options.examples, tokenizer, options.passes)
+    if not any(passes):
         raise ExtractorError(f"{options.examples} has no usable example of the built-in fields.")
     shuffler = random.Random(0)
-    order = [e for _ in range(options.passes) for e in shuffler.sample(examples, len(examples))]
+    order = [e for examples in passes for e in shuffler.sample(examples, len(examples))]
     batches = [order[start : start + BATCH] for start in range(0, len(order), BATCH)]
 
     model = load_model(torch.bfloat16 if options.bf16 else torch.float32, options.compile)
@@ -147,7 +147,7 @@ def train(options: argparse.Namespace) -> None:
     work = partial(loss_and_gradients, model, weights)
     work(order[:1])  # compiling is not safe on several threads at once
 
-    print(f"{len(examples)} examples, {len(batches)} steps, {done} done", flush=True)
+    print(f"{len(order)} examples, {len(batches)} steps, {done} done", flush=True)
     loss, seen, started = 0.0, 0, time.monotonic()
     for step, batch in enumerate(batches[done:], start=done + 1):
         share = min(step / WARM_UP_STEPS, 1 - (step - 1) / len(batches))
@@ -180,9 +180,6 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=4)
     parser.add_argument("--rate", type=float, default=1.5e-3, help="the peak learning rate")
     parser.add_argument("--start-from", type=Path, help="an adapter to go on from")
-    parser.add_argument("--excerpts", action="store_true", help="teach the figures alone")
-    # Predicting the abstract too teaches the field's language, which the answers barely do.
-    parser.add_argument("--abstract-weight", type=float, default=0.2, help="its share of the loss")
     parser.add_argument("--bf16", action="store_true", help="for processors with bfloat16")
     parser.add_argument("--compile", action="store_true", help="faster; needs a C++ compiler")
     options = parser.parse_args()

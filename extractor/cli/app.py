@@ -44,7 +44,15 @@ def _main_flags(
 
 @app.command()
 @taking(
-    given=[*flags.READING, flags.LOOKUP, flags.SCHEMA, flags.PROMPT, *flags.MODEL, *flags.RUNNING]
+    given=[
+        *flags.READING,
+        flags.LOOKUP,
+        flags.SCHEMA,
+        flags.PROMPT,
+        flags.ASK_AGAIN,
+        *flags.MODEL,
+        *flags.RUNNING,
+    ]
 )
 def run(
     given: Given,

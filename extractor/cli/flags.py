@@ -71,6 +71,7 @@ READING = [
     flag("--since DATE", str, "For queries: the first day, such as 2026-01-31."),
 ]
 LOOKUP = flag("--lookup/--no-lookup", bool, "Fetch missing abstracts from arXiv and OpenAlex.")
+ASK_AGAIN = flag("--ask-again", bool, "Pay to replace answers to an earlier release's prompt.")
 SCHEMA = flag("--schema FILE", str, "Your own fields: a YAML file or a built-in schema.")
 PROMPT = flag("--prompt FILE", str, "A text file that replaces the instructions.")
 COLUMN = [

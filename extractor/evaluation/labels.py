@@ -1,5 +1,6 @@
 """Labelled abstracts, in the format that docs/accuracy.md describes."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,6 +13,7 @@ from extractor.sources.common import Notice, clean
 from extractor.sources.json_stream import json_values
 
 Accepted = Annotated[list[str], Field(min_length=1)]  # the wordings that count, best first
+NEARBY = r"[^\d.;]{1,16}"  # a few small words, and no figure
 
 
 class LabelledBenchmark(BaseModel):
@@ -27,6 +29,13 @@ class LabelledFigure(BaseModel):
     benchmarks: list[str] = []
     baseline: str | None = None
     direction: Literal["better", "worse"] = "better"
+    setting: list[str] = []  # whose figure it is, then its condition
+
+    def as_answer(self, abstract: str) -> dict[str, Any]:
+        """The setting is one phrase: its pieces if they stand together, or else the first."""
+        together = re.search(NEARBY.join(map(re.escape, self.setting)), abstract)
+        setting = together[0] if together else self.setting[0]
+        return self.model_dump() | {"setting": setting or None}
 
 
 class Labels(BaseModel):
@@ -38,7 +47,7 @@ class Labels(BaseModel):
     gains: list[LabelledFigure] = []
     scores: list[LabelledFigure] = []
 
-    def as_answer(self) -> PaperFields:
+    def as_answer(self, abstract: str) -> PaperFields:
         """What a perfect model would say: the first of each set of accepted wordings."""
         return PaperFields.model_validate(
             {
@@ -47,8 +56,8 @@ class Labels(BaseModel):
                 "method_name": self.method[0] if self.method else None,
                 "benchmarks": [{"name": b.names[0], "role": b.role} for b in self.benchmarks],
                 "baselines": self.baselines,
-                "reported_gains": [gain.model_dump() for gain in self.gains],
-                "reported_scores": [score.model_dump() for score in self.scores],
+                "reported_gains": [gain.as_answer(abstract) for gain in self.gains],
+                "reported_scores": [score.as_answer(abstract) for score in self.scores],
             }
         )
 

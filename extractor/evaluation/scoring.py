@@ -151,6 +151,21 @@ def _links(rows: list[_Row]) -> Items:
     return [(row.value, name) for row in rows for name in row.benchmarks]
 
 
+def _settings(found: list[dict[str, Any]], labels: Labels) -> tuple[Items, Items]:
+    """One is right if it shares a word with the setting that is labelled for the same figure."""
+    labelled = [figure for figure in labels.gains + labels.scores if figure.setting]
+    expected: Items = [" ".join(figure.setting) for figure in labelled]
+    unclaimed = [((abs(f.value), f.unit), " ".join(f.setting)) for f in labelled]
+    written: Items = []
+    for figure in (figure for figure in found if figure.get("setting")):
+        amount, setting = (abs(figure["value"]), figure["unit"]), figure["setting"]
+        fitting = (s for a, s in unclaimed if a == amount and not _would_mislead(setting, s))
+        if label := next(fitting, None):
+            unclaimed.remove((amount, label))
+        written.append(label or f"{WRONG}{setting}")
+    return written, expected
+
+
 def comparisons(labels: Labels, fields: dict[str, Any]) -> dict[str, tuple[Items, Items]]:
     """For each measure, what was found and what was expected."""
     task, method, kind = fields.get("task") or "", fields.get("method_name"), fields.get("kind")
@@ -160,7 +175,8 @@ def comparisons(labels: Labels, fields: dict[str, Any]) -> dict[str, tuple[Items
     benchmarks = [_first_name(entry["name"], labels) for entry in fields.get("benchmarks", [])]
     baselines = fields.get("baselines", [])
 
-    found = _rows(fields.get("reported_gains", []), fields.get("reported_scores", []), labels)
+    gains, scores = fields.get("reported_gains", []), fields.get("reported_scores", [])
+    found = _rows(gains, scores, labels)
     labelled = labels.model_dump(include={"gains", "scores"})
     expected = _rows(labelled["gains"], labelled["scores"], labels)
     return {
@@ -172,5 +188,6 @@ def comparisons(labels: Labels, fields: dict[str, Any]) -> dict[str, tuple[Items
         "gains": (_amounts(found, are_scores=False), _amounts(expected, are_scores=False)),
         "scores": (_amounts(found, are_scores=True), _amounts(expected, are_scores=True)),
         "figure-benchmark links": (_links(found), _links(expected)),
+        "settings": _settings(gains + scores, labels),
         "result rows": _strictly(found, expected),
     }

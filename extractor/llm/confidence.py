@@ -9,12 +9,13 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
+from extractor.llm.replies import ANSWER_START
 from extractor.schema.form import NOTHING_IS_MISSING, Path
 
 Logs = dict[Path, float]
 
 _PIECE = re.compile(rb'"(?:[^"\\]|\\.)*"|[\[\]{},:]|[^\s\[\]{},:"]+', re.DOTALL)
-_START = re.compile(rb'\{\s*"')
+_START = re.compile(ANSWER_START.encode())
 
 
 def log_probabilities(choice: dict[str, Any]) -> Logs:

@@ -147,7 +147,10 @@ class Asker:
     async def _send(self, *, talk: _Conversation, **request: Any) -> ChatCompletion:
         try:
             choice = await self._complete(talk, self.form.adapted(request, talk.abstract))
-            talk.text, talk.logs = answer_text(choice), log_probabilities(choice)
+            talk.text, talk.logs = (
+                self.form.with_keys(answer_text(choice)),
+                log_probabilities(choice),
+            )
         except CutOffError as error:
             if isinstance(self.endpoint, Embedded):  # which has no more tokens to give
                 raise PaperError(f"{error}: too long for the model's context") from None

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from extractor.llm.budget import Budget
 from extractor.llm.endpoint import Endpoint
 from extractor.paper import digest
-from extractor.schema.tree import Schema
+from extractor.schema.tree import PAPER, Schema
 
 TEMPERATURE = 0
 
@@ -22,12 +22,20 @@ class Job:
     prompt: str
     schema: Schema
     budget: Budget | None = None  # shared with the other jobs of the run
+    own_prompt: str | None = None  # the part of the prompt that the user wrote
 
     @cached_property
     def digest(self) -> str:
         """Covers all that can change an answer, except the abstract."""
         parts = [self.endpoint.identity(), self.prompt, self.schema.definition(), TEMPERATURE]
         return digest(json.dumps(parts))
+
+    @cached_property
+    def choice(self) -> str:
+        """Covers only what the user chose, and so stays the same when our own wording changes."""
+        own = {n.name: n.definition() for n in self.schema.fields if n not in PAPER.fields}
+        built_in = [node.name for node in self.schema.fields if node.name not in own]
+        return digest(json.dumps([self.endpoint.identity(), self.own_prompt, own, bool(built_in)]))
 
 
 class Question(NamedTuple):

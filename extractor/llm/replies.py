@@ -11,7 +11,9 @@ _THINKING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.DOTALL)
 _BACKSLASH = re.compile(
     r'(\\["\\/]|\\u[0-9a-fA-F]{4}|\\[bfrt](?![a-z])|\\n(?!(?:u|abla|eq?|ot)\b))|\\'
 )
-_OBJECT_START = re.compile(r'\{\s*"')
+# An object, or the list of values with which the tuned model's reply begins.
+ANSWER_START = r'\{\s*"|\A\[\s*(?:"|null)'
+_START = re.compile(ANSWER_START)
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -40,7 +42,7 @@ def tidy(text: str) -> str:
         text = _THINKING.sub("", text)
     text = _BACKSLASH.sub(lambda match: match[1] or r"\\", text)
     best, position = "", 0
-    while start := _OBJECT_START.search(text, position):
+    while start := _START.search(text, position):
         try:
             position = _DECODER.raw_decode(text, start.start())[1]
         except json.JSONDecodeError as error:

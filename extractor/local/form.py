@@ -1,26 +1,32 @@
 """The grammars that keep an embedded model's reply in shape."""
 
+import json
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel
 
-from extractor.local.adapter import gives_verdicts
+from extractor.local.adapter import Taught, form_taught
 from extractor.local.models import LocalModel
-from extractor.local.verdicts import Verdicts, candidates, verdict_on
+from extractor.local.verdicts import Verdicts, candidates, figure_starting
 from extractor.markup import PlainText
+from extractor.schema.builtin import PaperFields
 from extractor.schema.form import NOTHING_IS_MISSING, Form, Path
 from extractor.schema.tree import Schema
 
-MOST_ITEMS = 12
+MOST_ITEMS = 40
 MOST_NUMBERS = 100  # more would not fit the context anyway
+
+JsonSchema = dict[str, Any]
 
 
 def form_for(model: LocalModel, schema: Schema) -> Form:
-    if model.adapter_path and gives_verdicts(model.adapter_path):
-        return VerdictForm(Verdicts)
-    return BoundedForm(schema.model)
+    if not model.adapter_path:
+        return BoundedForm(schema.model)
+    taught = form_taught(model.adapter_path)
+    return VerdictForm(taught) if "figures" in taught.order["paper"] else TaughtForm(taught)
 
 
 class BoundedForm(Form):
@@ -32,20 +38,70 @@ class BoundedForm(Form):
         return self.json_schema
 
 
-class VerdictForm(BoundedForm):
+class TaughtForm(BoundedForm):
+    """With the fields that an adapter knows, in its order."""
+
+    def __init__(self, taught: Taught, model: type[BaseModel] = PaperFields) -> None:
+        super().__init__(model)
+        self.taught = taught
+        # The JSON schema of each field, by the kind of its object.
+        definitions = self.json_schema["$defs"]
+        self.fields = {_kind(name): spec["properties"] for name, spec in definitions.items()}
+        self.fields["paper"] = self.json_schema["properties"]
+        self.definitions = {name: self._object(_kind(name)) for name in definitions}
+
+    def _object(self, kind: str, **stricter: JsonSchema) -> JsonSchema:
+        specs = self.fields[kind] | stricter
+        ordered = {name: specs[name] for name in self.taught.order[kind]}
+        if self.taught.has_keys:
+            return {"type": "object", "properties": ordered, "required": list(ordered)}
+        return {"type": "array", "prefixItems": list(ordered.values())}
+
+    def grammar(self, abstract: str) -> JsonSchema:
+        return self._object("paper") | {"$defs": self.definitions}
+
+
+def _kind(model_name: str) -> str:
+    return model_name.removesuffix("Verdict").lower()
+
+
+class VerdictForm(TaughtForm):
+    def __init__(self, taught: Taught) -> None:
+        super().__init__(taught, Verdicts)
+
+    def with_keys(self, reply: str) -> str:
+        def named(kind: str, values: list[Any]) -> dict[str, Any]:
+            return dict(zip(self.taught.order[kind], values, strict=True))
+
+        if not self.taught.has_keys:
+            with suppress(ValueError, TypeError, LookupError):  # which validation then reports
+                paper = named("paper", json.loads(reply))
+                paper["benchmarks"] = [named("benchmark", each) for each in paper["benchmarks"]]
+                paper["figures"] = [named(each[1], each) for each in paper["figures"]]
+                return json.dumps(paper)
+        return reply
+
     def as_answer(self, reply: BaseModel) -> BaseModel:
         assert isinstance(reply, Verdicts)
         return reply.as_paper_fields()
 
     def answer_paths(self, reply: str) -> Callable[[Path], str | None]:
         counts: Counter[str] = Counter()
-        homes = []
-        for verdict in Verdicts.model_validate_json(reply).figures:
+        homes, verdicts = [], Verdicts.model_validate_json(reply).figures
+        for verdict in verdicts:
             homes.append(f"reported_{verdict.type}s.{counts[verdict.type]}")
             counts[verdict.type] += 1
 
-        def in_the_answer(path: Path) -> str | None:
+        def named(path: Path) -> Path:
             match path:
+                case (int(place), *rest):
+                    return named((self.taught.order["paper"][place], *rest))
+                case ("figures", int(number), int(place), *rest):
+                    return "figures", number, self.taught.order[verdicts[number].type][place], *rest
+            return path
+
+        def in_the_answer(path: Path) -> str | None:
+            match path := named(path):
                 case ("figures", int(number), "type") if "other" in homes[number]:
                     return NOTHING_IS_MISSING
                 case ("figures", int(number), "type"):
@@ -58,17 +114,14 @@ class VerdictForm(BoundedForm):
 
         return in_the_answer
 
-    def grammar(self, abstract: str) -> dict[str, Any]:
-        definitions = self.json_schema["$defs"]
-        kinds = [spec for name, spec in definitions.items() if name.endswith("Verdict")]
-        text = PlainText(abstract).text
-        verdicts = [
-            verdict_on(text[number.start : number.end], kinds)
-            for number in candidates(text)[:MOST_NUMBERS]
-        ]
+    def grammar(self, abstract: str) -> JsonSchema:
+        text, verdicts = PlainText(abstract).text, []
+        for number in candidates(text)[:MOST_NUMBERS]:
+            figure = figure_starting(text[number.start : number.end])
+            kinds = [self._object(kind, figure=figure) for kind in ("gain", "other", "score")]
+            verdicts.append({"anyOf": kinds})
         figures = {"type": "array", "prefixItems": verdicts} if verdicts else {"const": []}
-        properties = self.json_schema["properties"] | {"figures": figures}
-        return self.json_schema | {"properties": properties}
+        return self._object("paper", figures=figures) | {"$defs": self.definitions}
 
 
 def _bounded(schema: Any) -> Any:

@@ -16,6 +16,19 @@ from extractor.schema.builtin import Benchmark, Fields, Gain, PaperFields, Score
 LONGEST_UNIT = 30  # characters
 DIGITS = re.compile(r"\.?\d+(?:[.,]\d+)*")
 _SIZE = re.compile(r"[BMKTDbk]\b")  # 1.5B parameters, 2.5D
+# A whole number is a candidate only beside a metric's name or a unit, or as an amount of change.
+_METRIC = (
+    r"(?:F-?1|m?AP|m?IoU|AUC|BLEU|ROUGE|METEOR|CIDEr|FID|FVD|PSNR|PPL|MAE|RMSE|WER|EM|Elo|NDS|PQ"
+    r"|(?i:fps|score|accuracy|perplexity|error|rate|ratio|reward|factor|throughput))s?\b"
+)
+_LEADS_TO_A_RESULT = re.compile(
+    rf"(?:\b{_METRIC} (?:of|is|to|by)(?: up to| over| about)? |(?<![\w+])\+|\bfrom \d[\d.,]* to )$"
+)
+_FOLLOWS_A_RESULT = re.compile(
+    rf" {_METRIC}| ?(?:(?:milli|micro)seconds?|(?:GPU[ -])?hours?|degrees|meters?)\b"
+    r"| ?(?:[kMG]bps|kg|Nm?)\b"
+    r"| \w+(?:/s| per (?:second|minute|hour))| (?:faster|smaller|fewer|less)\b"
+)
 
 
 class GainVerdict(Gain):
@@ -54,21 +67,25 @@ def candidates(text: str) -> list[Reading]:
     """The numbers in plain text that may be results. A bare whole number seldom is."""
     by_start: dict[int, Reading] = {}
     for reading in read_figures(text):
-        is_decimal = "." in text[reading.start : reading.end] and not _SIZE.match(text, reading.end)
-        if reading.unit != "other" or is_decimal or MEASURE.match(text, reading.end):
+        if _may_be_a_result(text, reading):
             by_start.setdefault(reading.start, reading)
     return list(by_start.values())
 
 
-def verdict_on(number: str, kinds: list[dict[str, Any]]) -> dict[str, Any]:
-    """The JSON schema of one verdict. The model adds the unit, or the rest of a range."""
+def _may_be_a_result(text: str, number: Reading) -> bool:
+    if number.unit != "other" or MEASURE.match(text, number.end):
+        return True
+    if _SIZE.match(text, number.end):
+        return False
+    return bool(
+        "." in text[number.start : number.end]
+        or _FOLLOWS_A_RESULT.match(text, number.end)
+        or _LEADS_TO_A_RESULT.search(text, max(0, number.start - 40), number.start)
+    )
+
+
+def figure_starting(number: str) -> dict[str, Any]:
+    """The JSON schema of one verdict's figure. The model adds the unit, or the rest of a range."""
     digits = DIGITS.search(number)
     start = (digits[0] if digits else "").replace(".", "[.]")
-    figure = {"type": "string", "pattern": f'^{start}[^"]{{0,{LONGEST_UNIT}}}$'}
-    choices = []
-    for kind in kinds:
-        keys = kind["properties"]
-        first = {"figure": figure, "type": keys["type"]}  # the order that the model was taught
-        rest = {name: spec for name, spec in keys.items() if name not in first}
-        choices.append(kind | {"properties": first | rest})
-    return {"anyOf": choices}
+    return {"type": "string", "pattern": f'^{start}[^"]{{0,{LONGEST_UNIT}}}$'}

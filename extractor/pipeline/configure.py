@@ -33,6 +33,7 @@ from extractor.workspace.settings import AddedColumn, ModelChoice, Settings
 class Plan:
     jobs: list[Job]
     settings: Settings  # to remember for them
+    asks_again: bool = False  # for what an earlier release's prompt got
 
 
 def configure(options: Options, contents: Contents) -> Plan:
@@ -145,7 +146,11 @@ class _JobMaker:
             )
         current = {settings.digest, *(column.digest for column in settings.columns)}
         earlier = self.contents.settings.digests() - current
-        return Plan(jobs, replace(settings, earlier_digests=sorted(earlier)))
+        for job in jobs:
+            settings = settings.with_same_jobs(job.choice, [job.digest])
+        return Plan(
+            jobs, replace(settings, earlier_digests=sorted(earlier)), self.options.ask_again
+        )
 
     def column_job(self, column: AddedColumn) -> Job:
         choice = column if column.model else self.settings
@@ -156,12 +161,14 @@ class _JobMaker:
         prompt, model, options = system_prompt(schema, own_prompt), choice.model, self.options
         assert model
         if choice.base_url:
-            return Job(self._hosted(model, choice.base_url, choice), prompt, schema, self.budget)
+            hosted = self._hosted(model, choice.base_url, choice)
+            return Job(hosted, prompt, schema, self.budget, own_prompt)
         weights = local_model(model)
         endpoint = Embedded(
             model=model, weights=weights, slots=options.concurrency, rpm=options.rpm
         )
-        return Job(endpoint, shipped_prompt("tuned") if is_tuned(model) else prompt, schema)
+        prompt = shipped_prompt("tuned") if is_tuned(model) else prompt
+        return Job(endpoint, prompt, schema, own_prompt=own_prompt)
 
     def _hosted(self, model: str, url: str, choice: ModelChoice) -> Endpoint:
         options = self.options

@@ -18,7 +18,9 @@ def due_work(
 ) -> Work:
     """`limit` counts papers, each with all its jobs."""
     answers = contents.answers()
-    answers.former_jobs = plan.settings.former_jobs
+    answers.former_jobs = plan.settings.former_jobs()
+    if plan.asks_again:
+        answers.former_jobs |= {plan.settings.digest: []}
     work = [(job, answers.questions(entries, job, states)) for job in plan.jobs]
     if limit is None:
         return work
@@ -27,3 +29,12 @@ def due_work(
     has_failed = {q.text_digest for _, questions in work for q in questions if answers.tried(q)}
     chosen = set(sorted(texts, key=has_failed.__contains__)[:limit])
     return [(job, [q for q in questions if q.text_digest in chosen]) for job, questions in work]
+
+
+def answered_by_an_earlier_prompt(contents: Contents) -> int:
+    """How many papers show an answer that stands although our wording has changed since."""
+    answers, settings = contents.answers(), contents.settings
+    schema = settings.main_schema()
+    standings = (answers.standing(e, settings.digest, schema) for e in contents.library.shown())
+    current = (s for s in standings if s.state is State.CURRENT)
+    return sum(s.shown.key != s.question.key for s in current if s.shown)

@@ -13,7 +13,7 @@ from extractor.local.models import CAPABLE_MODELS
 from extractor.options import Listener, Options
 from extractor.pipeline.ask import Asking
 from extractor.pipeline.configure import Plan, configure
-from extractor.pipeline.due import due_work
+from extractor.pipeline.due import answered_by_an_earlier_prompt, due_work
 from extractor.pipeline.project import Project, opened
 from extractor.pipeline.publish import publish, refusals
 from extractor.pipeline.read import CutShort, InputReader, Source, check_input, remembering
@@ -75,6 +75,11 @@ def run(
         states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
         due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
         result = carry_out(project, plan, options, due)
+        if contents.settings.base_url and (count := answered_by_an_earlier_prompt(contents)):
+            listener.say(
+                f"Papers answered under an earlier release's prompt: {count:,}. They may lack "
+                "newer fields, such as Setting. To pay for them again: extractor run --ask-again"
+            )
     is_reported = workspace.has_tables and not options.dry_run
     pairs = near_misses(contents.library.shown(), set(result.changes.new)) if is_reported else []
     return replace(result, problems=reader.problems + result.problems, near_misses=len(pairs))

@@ -23,7 +23,7 @@ from extractor.schema.tree import Node, Schema
 Confidence = dict[str, float]  # by a path in the answer; 1 where it is left out
 
 LEAST_FOR_A_FIELD = {"task": 0.25, "method_name": 0.85, "benchmarks": 0.75, "baselines": 0.7}
-LEAST_FOR_AN_OWN_FIELD = 0.5  # more likely wrong than right, by the model's own account
+LEAST_FOR_AN_OWN_FIELD = LEAST_FOR_A_SETTING = 0.5  # below that, more likely wrong than right
 LEAST_FOR_A_ROW, LEAST_FOR_ITS_NEIGHBOURS, LEAST_FOR_NO_GAP = 0.7, 0.6, 0.9
 WEIGHT_OF_WORDING = 0.3  # a metric or baseline can be worded in several right ways
 
@@ -33,6 +33,7 @@ _UNSURE_OF = {
     "direction": "whether it is better or worse",
     "metric": "what it measures",
     "baseline": "what it is compared with",
+    "setting": "its setting",
 }
 _SOUNDS_WORSE = re.compile(r"\b(?:drop|degrad|declin|loss of|worse|cost of|overhead|slower)\w*")
 
@@ -150,7 +151,7 @@ class _Figures:
 
     def _reaches_far(self, figure: _Figure) -> str | None:
         """A benchmark is often named just one sentence earlier."""
-        farthest = {"metric": 0, "benchmarks.0": 1}
+        farthest = {"metric": 0, "setting": 0, "benchmarks.0": 1}
         for part, most in farthest.items():
             span = self.grounded.evidence.get(f"{figure.path}.{part}")
             if span and abs(self._sentence_at(span[0]) - figure.sentence) > most:
@@ -165,6 +166,8 @@ def _unsure(figure: _Figure, neighbours: list[_Figure]) -> str | None:
         if wording < figure.sure_of(weakest):
             weakest = min(("metric", "baseline"), key=figure.sure_of)
         return f"low confidence in {_UNSURE_OF[weakest]}"
+    if figure.sure_of("setting") < LEAST_FOR_A_SETTING:
+        return f"low confidence in {_UNSURE_OF['setting']}"
     least = min(other.sure_of("figure", "benchmarks") for other in neighbours)
     if least < LEAST_FOR_ITS_NEIGHBOURS:
         return "low confidence in another figure of its sentence"

@@ -1,7 +1,7 @@
 """What the model is asked for, and the field types that say how an answer is checked."""
 
 from enum import Enum
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -26,10 +26,22 @@ class Benchmark(Fields):
     role: Literal["used", "introduced"] = Field(description="introduced if this paper creates it")
 
 
+def _with_all_required(json_schema: dict[str, Any]) -> None:
+    json_schema["required"] = list(json_schema["properties"])
+
+
 class Score(Fields):
+    # A model is asked for the setting, but an answer without one is not worth paying for again.
+    model_config = ConfigDict(json_schema_extra=_with_all_required)
+
     figure: Figure = Field(description='The number with its unit as written, without "up to"')
     metric: Phrase | None = Field(description="What was measured; null if not stated")
     benchmarks: list[Name] = Field(description="The benchmarks this very figure was measured on")
+    setting: Name | None = Field(
+        default=None,
+        description="A short phrase for whose figure it is (a variant, base model or rival) "
+        "or its condition; never its benchmark, metric or baseline; null if there is none",
+    )
 
 
 class Gain(Score):

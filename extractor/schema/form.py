@@ -15,13 +15,17 @@ class Form:
     def __init__(self, model: type[BaseModel]) -> None:
         self.model = model
 
+    def with_keys(self, reply: str) -> str:
+        """The reply as JSON for this form's model."""
+        return reply
+
     def as_answer(self, reply: BaseModel) -> BaseModel:
         """From an instance of this form's model to one of the schema's."""
         return reply
 
     def read(self, reply: str) -> BaseModel:
         """For a reply that instructor has not validated. Raises pydantic's ValidationError."""
-        return self.as_answer(self.model.model_validate_json(reply, strict=True))
+        return self.as_answer(self.model.model_validate_json(self.with_keys(reply), strict=True))
 
     def grammar(self, abstract: str) -> dict[str, Any] | None:
         """A stricter JSON schema than the model's, for a server that is known to follow it."""

@@ -1,6 +1,6 @@
 """The one rule for where a paper stands with a job, and which answer it shows meanwhile."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -40,7 +40,7 @@ class Answers:
     cache: Cache
     awaited: Collection[str] = ()  # the keys that are out in batches
     used_jobs: Collection[str] = ()  # digests; not those that `eval` only tried
-    former_jobs: Mapping[str, list[str]] = field(default_factory=dict)
+    former_jobs: dict[str, list[str]] = field(default_factory=dict)
 
     def standing(self, entry: Entry, job_digest: str, schema: Schema) -> Standing:
         paper = entry.paper

@@ -74,7 +74,9 @@ class Contents:
 
     def answers(self) -> Answers:
         settings = self.settings
-        return Answers(self.cache, self.ledger.awaited(), settings.digests(), settings.former_jobs)
+        return Answers(
+            self.cache, self.ledger.awaited(), settings.digests(), settings.former_jobs()
+        )
 
     def citation_keys(self) -> dict[str, str]:
         """Before any edit. None is made that a person has typed for another paper."""

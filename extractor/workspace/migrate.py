@@ -16,9 +16,11 @@ from extractor.edits.editor import renames_between
 from extractor.edits.events import Anchor, Conflict, Edit, Place, ids_of
 from extractor.edits.log import Log
 from extractor.edits.seen import Seen, SeenCell, SeenRow, fingerprint
+from extractor.files.shipped import shipped_prompt
 from extractor.files.stored import FORMAT, DamagedError, load, load_lines, parse, typed, write_lines
 from extractor.library.library import Library, entry_from
 from extractor.llm.job import Job, cache_key
+from extractor.local.models import is_tuned
 from extractor.paper import Paper, digest
 from extractor.records import keys
 from extractor.records.keys import AMOUNT, EXTRA, FIELD, PAPERS, REMOVED, VALUE
@@ -424,17 +426,33 @@ def _snapshot_from_2(stored: Line, contents: Contents) -> Snapshot:
 
 
 def with_former_jobs(settings: Settings, jobs: list[Job], contents: Contents) -> Settings:
-    """Format 1 asked for a schema file's added fields in one job with the main ones."""
-    added = {c.name: c.definition for c in settings.columns if c.is_from_the_file}
-    if not added or not settings.base_url:  # an embedded model's answers are free
+    """Formats 1 and 2 did not record what the user chose, so their jobs are made again."""
+    if not settings.can_ask():
         return settings
+    settings = settings.with_same_jobs(jobs[0].choice, [_as_asked_in_2(jobs[0]).digest])
+
+    # Format 1 asked for a schema file's added fields in one job with the main ones.
+    added = {c.name: c.definition for c in settings.columns if c.is_from_the_file}
     wholes = [with_added(settings.main_schema(), added), contents.settings.main_schema()]
     wholes += [schema_from_definition(batch.schema) for batch in contents.ledger.submissions]
-    former = {name: set(digests) for name, digests in settings.former_jobs.items()}
-    for whole in wholes:
-        in_one = replace(jobs[0], schema=whole, prompt=system_prompt(whole, settings.prompt))
+    for whole in wholes if added and settings.base_url else ():
+        in_one = _as_asked_in_2(replace(jobs[0], schema=whole))
         for job in jobs:
             is_same_model = job.endpoint.identity() == in_one.endpoint.identity()
-            if is_same_model and set(job.schema.fields) < set(whole.fields):
-                former.setdefault(job.digest, set()).add(in_one.digest)
-    return replace(settings, former_jobs={name: sorted(jobs) for name, jobs in former.items()})
+            if is_same_model and set(_as_asked_in_2(job).schema.fields) < set(in_one.schema.fields):
+                settings = settings.with_same_jobs(job.choice, [in_one.digest])
+    return settings
+
+
+def _as_asked_in_2(job: Job) -> Job:
+    """Figures had no setting."""
+    definition = job.schema.definition()
+    for node in job.schema.fields:
+        if node in PAPER.fields and node.figure:
+            del definition["fields"][node.name]["fields"]["setting"]
+    schema = schema_from_definition(definition)
+    if is_tuned(job.endpoint.model):
+        return replace(job, schema=schema)
+    prompt = system_prompt(schema, job.own_prompt)
+    prompt = prompt.replace(shipped_prompt("paper"), shipped_prompt("paper-format-2"))
+    return replace(job, schema=schema, prompt=prompt)

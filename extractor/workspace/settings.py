@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -50,8 +50,8 @@ class Settings(ModelChoice):
     prompt: str | None = None
     digest: str = ""  # of the job that these made, at the last run
     earlier_digests: list[str] = field(default_factory=list)  # of the jobs run here before
-    # By a job's digest: the jobs of earlier releases that asked the same, whose answers stand.
-    former_jobs: dict[str, list[str]] = field(default_factory=dict)
+    # The jobs that differ only in our own wording, by `Job.choice`. Their answers all stand.
+    same_jobs: dict[str, list[str]] = field(default_factory=dict)
     home: str | None = None  # the folder that held the workspace then
     inputs: list[Input] = field(default_factory=list)
     lookup: bool | None = None  # None until the user has said
@@ -86,6 +86,15 @@ class Settings(ModelChoice):
             *self.earlier_digests,
             *filter(None, [self.digest, *(c.digest for c in self.columns)]),
         }
+
+    def with_same_jobs(self, choice: str, digests: Iterable[str]) -> "Settings":
+        jobs = sorted({*self.same_jobs.get(choice, []), *digests})
+        return replace(self, same_jobs=self.same_jobs | {choice: jobs})
+
+    def former_jobs(self) -> dict[str, list[str]]:
+        """By a job's digest, the others whose answers count as its own."""
+        groups = self.same_jobs.values()
+        return {job: [other for other in jobs if other != job] for jobs in groups for job in jobs}
 
     def can_ask(self, column: AddedColumn | None = None) -> bool:
         """Whether the model knows the main fields, or that column."""

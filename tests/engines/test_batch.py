@@ -9,7 +9,15 @@ from openai.types import Batch, FileObject
 from openai.types.chat import ChatCompletion
 
 import extractor
-from tests.helpers import papers, read_rows, records, spawn, statuses, write
+from tests.helpers import (
+    asking_as_formats_1_and_2_did,
+    papers,
+    read_rows,
+    records,
+    spawn,
+    statuses,
+    write,
+)
 from tests.scripted import DROP, MODEL, Server, answer_to, asked, completion, error, good
 
 
@@ -302,7 +310,8 @@ def test_a_batch_that_is_out_for_a_whole_extended_schema_is_not_sent_again(cli, 
     options = extractor.Options(
         model=MODEL, base_url=batches.url, schema=Whole, batch=True, wait=False
     )
-    extractor.run(papers(3), options)
+    with asking_as_formats_1_and_2_did():
+        extractor.run(papers(3), options)
     write("fields.yaml", "extends: paper\nfields: {rival: name}")
     assert cli("run", "--schema", "fields.yaml").code == 1
     batches.status = "completed"

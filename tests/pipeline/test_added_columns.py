@@ -7,7 +7,14 @@ import pytest
 from pydantic import Field
 
 import extractor
-from tests.helpers import papers, read_rows, records, write, write_rows
+from tests.helpers import (
+    asking_as_formats_1_and_2_did,
+    papers,
+    read_rows,
+    records,
+    write,
+    write_rows,
+)
 from tests.scripted import Server, abstract, answer_to, asked, completion, error, fields_in
 from tests.sheets import Sheet, editing
 
@@ -235,7 +242,8 @@ def test_answers_to_a_whole_extended_schema_are_not_paid_for_again(cli, server, 
     class Whole(extractor.PaperFields):
         main_rival: extractor.Name | None = Field(description="What it beats")
 
-    extractor.run(options=extractor.Options(schema=Whole))
+    with asking_as_formats_1_and_2_did():
+        extractor.run(options=extractor.Options(schema=Whole))
     settings = json.loads(Path("extracted/settings.json").read_bytes())
     settings["schema_file"] = str(Path(write("fields.yaml", EXTENDED + ONE_MORE)).resolve())
     write("extracted/settings.json", json.dumps(settings))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from extractor.sources import inputs
-from tests.helpers import papers, records, statuses, write, write_rows
+from tests.helpers import papers, records, write, write_rows
 from tests.scripted import abstract, asked, error
 
 
@@ -78,16 +78,6 @@ def test_refresh_from_anywhere_costs_only_the_new_papers(cli, server):
     assert sorted(map(asked, server.requests[4:])) == [abstract(4), abstract(5)]
     assert [name for name, record in records(home).items() if record["new"]] == ["p4", "p5"]
     assert "Net5" in ran.out
-
-
-def test_an_upgraded_prompt_is_not_paid_for_by_a_refresh(cli, server, monkeypatch):
-    cli.ok("run", papers(3), *server.flags)
-    monkeypatch.setattr("extractor.schema.prompt.shipped_prompt", lambda name: "A better prompt.")
-    papers(4)
-    assert "3 out of date" in cli("refresh").err
-    assert (statuses(), len(server.requests)) == (["ok"] * 4, 4)
-    cli.ok("run")
-    assert len(server.requests) == 7
 
 
 def test_forgetting_lasts_and_can_be_taken_back(cli, server):

@@ -37,7 +37,7 @@ def test_abstracts_become_records_and_tables(cli, server):
     assert record["fields"]["reported_gains"] == [
         {"figure": "4.5%", "value": 4.5, "high": None, "unit": "percent", "bound": "up_to"}
         | {"metric": "accuracy", "benchmarks": ["Bench3"], "baseline": "OldNet"}
-        | {"direction": "better"}
+        | {"direction": "better", "setting": None, "word": None, "average": False}
     ]
     assert record["abstract"][slice(*record["evidence"]["method_name"])] == "Net3"
     assert "up to 4.5% better (accuracy)" in Path("extracted/papers.csv").read_text("utf-8-sig")

@@ -28,7 +28,7 @@ def gain(**changes):
     [
         (abstract(0), {"method_name": "Made-Up"}, "method_name", "'Made-Up' was dropped"),
         (abstract(0) + " It is 3x faster.", {}, "reported_gains", "no row has 3x"),
-        (abstract(0).replace("improves", "drops"), {}, "reported_gains.0", "beside 'drops'"),
+        (abstract(0).replace("improves", "degrades"), {}, "reported_gains.0", "beside 'degr"),
         (abstract(0), {"reported_gains": gain(metric="parsing")}, "reported_gains.0", "another"),
         (abstract(0), {"reported_gains": gain(benchmarks=[])}, "reported_gains.0", "names Bench0"),
     ],

@@ -89,8 +89,8 @@ def test_results_and_matrix(cli, server):
     server.script = lambda body: completion(study) if asked(body) == texts[1] else None
     cli.ok("run", write("a.txt", "\n\n".join(texts)), *server.flags)
     first = extractor.table("results")[0]
-    assert list(first.values())[:7] == [
-        *("Bench0", "Net0", "gain", "up to 1.5%", "better", "accuracy", "OldNet")
+    assert list(first.values())[:8] == [
+        *("Bench0", "Net0", "gain", "up to 1.5%", "better", "accuracy", None, "OldNet")
     ]
     assert (first["Value"], first["Unit"], first["Sentence"][:9]) == (1.5, "percent", "On Bench0")
     assert [row["Bench0"] for row in extractor.table("matrix")] == [

@@ -61,6 +61,9 @@ def test_every_column_of_a_figure_can_be_typed(cli, started):
         "benchmarks": ["A", "B"],
         "baseline": "Old",
         "direction": "worse",
+        "setting": None,
+        "word": None,
+        "average": False,
     }
     assert "value" in record["rows"]["reported_gains.1"]["edited"]
     assert "reported_gains.1.figure" not in record["evidence"]

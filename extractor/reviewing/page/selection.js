@@ -59,10 +59,13 @@ function usesForARow(row, text, before) {
   const metric = [`Metric of ${row.figure}`, [typing("fields.metric", text, row)]];
   const isGain = cellOf(row, "type").text.startsWith("gain");
   const baseline = isGain ? [[`Baseline of ${row.figure}`, [typing("fields.baseline", text, row)]]] : [];
+  const setting = cellOf(row, "fields.setting") ? [[`Setting of ${row.figure}`, [typing("fields.setting", text, row)]]] : [];
   const follows = (words) => new RegExp(`\\b(${words})( the)? $`, "i").test(before);
-  if (isGain && follows("than|over|vs\\.?|against|compared (to|with)|outperform\\w*")) return [...baseline, benchmark, metric];
+  if (isGain && follows("than|over|vs\\.?|against|compared (to|with)|outperform\\w*")) return [...baseline, benchmark, metric, ...setting];
+  if (follows("with|using|under")) return [...setting, benchmark, metric, ...baseline];
   const mayBeAMetric = text === text.toLowerCase() || /[\d%] $/.test(before);
-  return mayBeAMetric && !isListed && !follows("on") ? [metric, benchmark, ...baseline] : [benchmark, metric, ...baseline];
+  const likeliest = mayBeAMetric && !isListed && !follows("on") ? [metric, benchmark] : [benchmark, metric];
+  return [...likeliest, ...baseline, ...setting];
 }
 
 // The likeliest comes first, as Enter takes that.

@@ -70,8 +70,8 @@ function rowCard(row) {
   const figure = element("span", { className: "figure-text" }, row.figure);
   if (!row.isResult) return card(row, line(figure, remove), line(...row.cells.map((cell) => input(cell, row))));
   const isScore = cellOf(row, "type").text.startsWith("score");
-  const keys = ["fields.metric", ...(isScore ? [] : ["fields.baseline"])];
-  const words = line(...keys.map((key) => input(cellOf(row, key), row)));
+  const keys = ["fields.metric", ...(isScore ? [] : ["fields.baseline"]), "fields.setting"];
+  const words = line(...keys.filter((key) => cellOf(row, key)).map((key) => input(cellOf(row, key), row)));
   const numbers = line(...["value", "unit", "bound"].map((key) => input(cellOf(row, `fields.${key}`), row)));
   numbers.classList.add("in-hand");
   return card(row, line(figure, typeButtons(row), remove), ...benchmarkButtons(row), words, numbers);

@@ -28,6 +28,7 @@ def legend(table: Table) -> str:
     notes = {
         f"{TICK} Evaluated on this benchmark.": TICK in text,
         f"{DAGGER} A finding, which may be about other models.": DAGGER in text,
+        "Brackets give a figure's setting.": table.name == "matrix" and " [" in text,
         "A finding may be about other models.": "(finding)" in text,
         "Better and worse are against each paper's own baseline.": (
             table.name == "matrix" and bool(re.search(r"\b(?:better|worse)\b", text))

@@ -11,7 +11,7 @@ function element(tag, properties, ...children) {
 }
 
 function evidenceKind(field) {
-  const kinds = ["benchmark", "baseline", "figure", "method", "task", "metric"];
+  const kinds = ["benchmark", "baseline", "figure", "method", "task", "metric", "setting"];
   return kinds.find((kind) => field.includes(kind)) ?? field.split(".").pop().replaceAll("_", " ");
 }
 
