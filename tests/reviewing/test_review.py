@@ -43,6 +43,9 @@ def test_the_page_from_the_first_key_to_the_matrix(cli, server):
         expect(current).to_contain_text("up to 2.5×")
         current.locator("text=Bench0").click()
         expect(current.locator("[aria-pressed=true]")).to_have_text(["gain, better", "Bench0"])
+        page.evaluate(SELECT, "Turbo")
+        page.click("text=Setting of up to 2.5×")
+        expect(page.get_by_label("Setting").last).to_have_value("Turbo")
 
         current.locator("text=gain, worse").click()
         current.get_by_title("Remove").click()
@@ -57,7 +60,7 @@ def test_the_page_from_the_first_key_to_the_matrix(cli, server):
 
     cli.ok("refresh")
     assert (Sheet()["a", "Method"].value, extractor.changes()) == ("Turbo", [])
-    assert Sheet("Matrix")["a", "Bench0"].value.split("\n")[1] == "up to 2.5× better"
+    assert Sheet("Matrix")["a", "Bench0"].value.split("\n")[1] == "up to 2.5× better [Turbo]"
     assert {"task", "method_name", "reported_gains.1"} == set(records()["a"]["checked"])
     assert list(records()["a"]["doubts"]) == ["reported_scores.0"]
 
