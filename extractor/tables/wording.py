@@ -19,7 +19,9 @@ _ANY_UNIT = re.compile(
 )
 _RANGE_DASH = re.compile(r"(?<=[\d%×x]) ?[-~] ?(?=\d)")
 _BOUND_SIGNS = {"at_least": "≥", "below": "<", "about": "≈"}
-_SAY_BETTER = ("faster", "speedup", "speed-up")
+_SAYS_BETTER = re.compile(
+    r"^faster|^speed-?up|(?:speed-?up|acceleration|reduction|saving)s?$", re.I
+)
 _EMPTY_METRICS = ("gain", "gains", "improvement", "improvements", "performance", "score")
 
 
@@ -56,7 +58,7 @@ def _measured(result: Values) -> str:
 def _in_the_papers_words(result: Values, metric: str) -> str:
     """Such as "larger batch size", or nothing."""
     word: str = result.get("word") or ""
-    if result.get("direction") == "better" and metric.lower().startswith(_SAY_BETTER):
+    if result.get("direction") == "better" and _SAYS_BETTER.search(metric):
         return metric
     if not word:
         return ""

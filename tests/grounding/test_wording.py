@@ -34,6 +34,7 @@ def grounded(text, *claim, **more):
         ("It is 3x faster at inference.", "3x", "inference", "3x faster (inference)"),
         ("It reduces the cost by up to 9%.", "9%", "cost", "up to 9% reduction in cost"),
         ("It gives a 9% cost reduction.", "9%", "cost reduction", "9% cost reduction"),
+        ("It gives an acceleration of 3x.", "3x", "acceleration", "3x acceleration"),
         ("It cuts cost and improves F1 by 9%.", "9%", "F1", "9% better (F1)"),
         ("It gains 9% on lower layers.", "9%", None, "9% better"),
         ("It has a top-5 error of 2.251%.", "2.251%", "top-5 error", "2.251% (top-5 error)"),
