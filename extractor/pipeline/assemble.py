@@ -1,10 +1,12 @@
 """From the library and the answers to what the model said of each paper."""
 
 from collections.abc import Collection, Iterator, Mapping
+from typing import cast
 
 from extractor.edits.fold import Draft
 from extractor.grounding import Grounded, ground
 from extractor.library.entry import Entry
+from extractor.pipeline.reuse import Reuse
 from extractor.records.doubts import Gap, doubts_about
 from extractor.records.record import NOT_ASKED, RECORD_FORMAT, WAITING, Record, Status
 from extractor.schema.added import schema_for
@@ -15,7 +17,10 @@ from extractor.workspace.folder import Contents
 
 
 def drafts_of(
-    contents: Contents, citation_keys: Mapping[str, str], only: Collection[str] | None
+    contents: Contents,
+    citation_keys: Mapping[str, str],
+    only: Collection[str] | None,
+    reuse: Reuse | None = None,
 ) -> Iterator[Draft]:
     entries, answers, settings = contents.library.shown(), contents.answers(), contents.settings
     schema = settings.main_schema()
@@ -28,8 +33,10 @@ def drafts_of(
             continue
         standing = answers.standing(entry, settings.digest, schema)
         added = [(answers.standing(entry, *column), column[1]) for column in columns]
-        has_an_answer = standing.shown or any(other.shown for other, _ in added)
-        grounded = _grounded(standing, schema, prompt) if has_an_answer else None
+        standings = [standing, *(other for other, _ in added)]
+        known = reuse and reuse.grounded(entry.paper.id, standings)
+        is_to_ground = not known and any(each.shown for each in standings)
+        grounded = _grounded(standing, schema, prompt) if is_to_ground else None
         is_new = entry.round == latest_round and latest_round > 1
         doubts = _doubts(standing, grounded, schema) if grounded else {}
         record = _record(entry, standing, grounded, doubts, is_new, citation_keys[entry.paper.id])
@@ -37,7 +44,7 @@ def drafts_of(
             _add_column(record, other, its_schema)
         for name in unasked & record["missing"].keys():
             record["missing"][name] = NOT_ASKED
-        shown = standing.shown
+        record, shown = cast(Record, record | (known or {})), standing.shown
         yield Draft(record, Gap.of(grounded, shown.confidence) if grounded and shown else Gap())
 
 

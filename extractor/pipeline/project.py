@@ -17,6 +17,7 @@ from extractor.files.decoding import read_text
 from extractor.files.stored import file_digest, load_lines
 from extractor.options import Listener
 from extractor.pipeline.assemble import drafts_of
+from extractor.pipeline.reuse import Reuse
 from extractor.records.keys import ABSTRACT, EXTRA
 from extractor.records.record import Record
 from extractor.tables.aliases import TEMPLATE, Aliases
@@ -174,10 +175,16 @@ class Project:
         schema = self.contents.settings.loaded_schema()
         return Context(schema, library.homes(), self.contents.citation_keys(), names.spellings)
 
-    def fold(self, only: Collection[str] | None = None, log: Log | None = None) -> Folded:
+    def fold(
+        self,
+        only: Collection[str] | None = None,
+        log: Log | None = None,
+        reuse: Reuse | None = None,
+    ) -> Folded:
         """Of all papers, or of those with these ids."""
         context = self.context()
-        return fold(drafts_of(self.contents, context.citation_keys, only), log or self.log, context)
+        drafts = drafts_of(self.contents, context.citation_keys, only, reuse)
+        return fold(drafts, log or self.log, context)
 
     def edited_papers(self) -> set[str]:
         homes = self.contents.library.homes()

@@ -12,6 +12,7 @@ from extractor.options import Listener
 from extractor.pipeline.changed_cells import log_changes
 from extractor.pipeline.export import write_saved_exports
 from extractor.pipeline.project import MOST_MESSAGES, Project, changing
+from extractor.pipeline.reuse import Reuse
 from extractor.records.keys import PAPERS
 from extractor.records.record import Record
 from extractor.tables.aliases import TEMPLATE
@@ -48,7 +49,9 @@ def publish(project: Project, has_asked: bool = False) -> Published:
     if records := project.records_as_written():
         return Published(records, refusals(project))
     project.read_own_workbook(to_write=True)  # it may have been saved during a long run
-    folded = project.fold()
+    workspace, settings = project.workspace, project.contents.settings
+    reuse = Reuse(workspace, project.written, settings, project.edited_papers())
+    folded = project.fold(reuse=reuse)
     tables = project.tables_of(folded.records)
     if has_asked and (changed := log_changes(project, tables)):
         project.listener.say(
@@ -57,9 +60,14 @@ def publish(project: Project, has_asked: bool = False) -> Published:
     problems = _write_files(project, tables, folded) + write_saved_exports(project, tables)
     _report(project, folded, problems)
     problems += refusals(project)
-    state = None if problems else project.workspace.state(project.contents.settings)
-    project.written = replace(project.written, state=state, events=len(project.log.events))
-    project.workspace.save_written(project.written)
+    project.written = replace(
+        project.written,
+        state=None if problems else workspace.state(settings),
+        events=len(project.log.events),
+        records=file_digest(workspace.records),
+        groundings=reuse.groundings,
+    )
+    workspace.save_written(project.written)
     return Published(tables.records, problems)
 
 

@@ -44,6 +44,8 @@ class Written:
 
     state: str | None = None  # the digest of all the workspace's files together
     workbook: str | None = None  # its digest
+    records: str | None = None  # the digest of records.jsonl
+    groundings: dict[str, str] = field(default_factory=dict)  # see pipeline/reuse.py
     snapshot: str = ""  # the id of the one in the workbook
     events: int | None = None  # how much of the log the records have
     reported: list[str] = field(default_factory=list)  # the ids of conflicts and waiting edits

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from extractor.pipeline import assemble
 from extractor.sources import inputs
 from tests.helpers import papers, records, write, write_rows
-from tests.scripted import abstract, asked, error
+from tests.scripted import abstract, answer_to, asked, completion, error
+from tests.sheets import editing
 
 
 @pytest.mark.parametrize(
@@ -145,3 +147,25 @@ def test_a_refresh_reads_unchanged_files_into_a_library_that_was_put_back(cli, s
     write("extracted/library.jsonl", earlier)
     cli.ok("refresh")
     assert list(records()) == ["p0", "p1"]
+
+
+def test_only_what_changed_is_grounded_again_and_the_records_are_the_same(
+    cli, server, started, monkeypatch
+):
+    with editing() as sheet:
+        sheet["p1", "Method"] = "Typed"
+    cli.ok("join", "p0", "p1")
+    cli.ok("split", "p0")
+    server.script = lambda body: completion({"rival": "OldNet"} | answer_to(asked(body)))
+    cli.ok("add-column", "Rival", "What it beats")
+    grounded, ground = [], assemble.ground
+    monkeypatch.setattr(assemble, "ground", lambda *a: grounded.append(a[1]) or ground(*a))
+    papers(5)
+    cli.ok("refresh")
+    assert set(grounded) == {abstract(1), abstract(4)}
+
+    reused = Path("extracted/records.jsonl").read_bytes()
+    Path("extracted/.written.json").unlink()
+    cli.ok("refresh")
+    assert len(set(grounded)) == 5
+    assert Path("extracted/records.jsonl").read_bytes() == reused
