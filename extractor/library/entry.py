@@ -85,7 +85,8 @@ class Entry:
         heard = {copy.fingerprint for copy in before}
         latest = max(reversed(copies), key=_standing)
         text = latest.paper.abstract
-        is_news = latest.fingerprint not in {*heard, self.fingerprint}
+        joined = {c.fingerprint for own in self.copies.values() for c in own if c.former_id}
+        is_news = latest.fingerprint not in {*heard, *joined, self.fingerprint}
         is_news = is_news and not self._has_a_better_than(latest.paper, was_heard=bool(heard))
         is_looked_up = self.paper.abstract_source not in ("", FROM_A_PDF, TYPED)
         if is_looked_up and heard and have_conflicting_ids(self.paper, latest.paper):

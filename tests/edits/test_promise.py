@@ -67,6 +67,12 @@ def test_joining_again_after_a_split_brings_the_edits_again(cli, started):
     assert cell("p0", "Notes") == "of p1"
 
 
+def test_another_file_with_both_joined_papers_leaves_the_abstract_that_stays(cli, started):
+    cli.ok("join", "p0", "p1")
+    cli.ok("run", shutil.copy(papers(4), "again.jsonl"))
+    assert cell("p0", "Abstract") == abstract(0)
+
+
 def test_an_edit_that_was_undone_after_a_join_stays_undone_in_the_next(cli, started):
     type_in("p1", "Method", "Undone")
     for command in ("join p0 p1", "undo p0 Method", "join p2 p0"):
