@@ -35,7 +35,7 @@ def later_commands(count: int, folder: Path, name: str, checkout: Path) -> None:
         took = extractor(*command, "-w", workspace, checkout=checkout)
         print(f"{name}, {count:,} papers, {step}: {took}", flush=True)
 
-    workspace, papers = folder / "w", write_papers(folder / "in.jsonl", count)
+    workspace, papers = folder / "w", write_papers(folder / "in.jsonl", count - 1)
     with Server(keep_requests=False) as server:
         flags = ["-w", workspace, "--limit", 0, *server.flags]
         extractor("run", papers, *flags, allowed=1, checkout=checkout)
@@ -45,7 +45,7 @@ def later_commands(count: int, folder: Path, name: str, checkout: Path) -> None:
         report("show", "show", "p7")
         report("status", "status")
         report("export", "export", folder / "out.csv")
-        write_papers(papers, count + 1)
+        write_papers(papers, count)
         report("refresh with one new paper", "refresh")
     if count <= LARGEST_WORKBOOK:
         # In a process of its own, as a child's peak memory would start from its parent's.

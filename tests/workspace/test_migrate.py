@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from itertools import count
 from pathlib import Path
 
 import pytest
@@ -89,48 +88,29 @@ def test_an_abstract_stored_with_its_split_words_is_not_paid_for_again(cli, serv
     assert len(read_rows("extracted/library.jsonl")) == 1
 
 
-class Killed(BaseException):
-    pass
-
-
 def tables_in(workspace):
     return [extractor.table(name, workspace=workspace) for name in ("papers", "results")]
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        lambda home: extractor.refresh(workspace=home),
-        lambda home: extractor.join("p0", "p1", workspace=home),
-        lambda home: extractor.split("p6", workspace=home),
-    ],
-    ids=["migration", "join", "split"],
-)
-def test_a_kill_at_any_write_leaves_the_state_before_or_after(monkeypatch, command):
-    def fresh(name):
-        return shutil.copytree(STORED, Path(name)) / "extracted"
+@pytest.mark.parametrize("command", ["refresh", "join p0 p1", "split p6"])
+def test_a_kill_at_any_write_leaves_the_state_before_or_after(cli, restored, monkeypatch, command):
+    if command != "refresh":  # which is the one that migrates
+        cli.ok("refresh")
+    before, move, killed = tables_in("extracted"), stored.move_into_place, []
 
-    before = tables_in(fresh("before"))
-    command(done := fresh("after"))
-    after, move = tables_in(done), stored.move_into_place
-    for last in count():
-        writes = count()
+    def keeping_what_a_kill_would_leave(part, target):
+        copy = Path(f"killed-{len(killed)}", "extracted")
+        killed.append(shutil.copytree("extracted", copy))
+        shutil.copy("papers.jsonl", copy.parent)
+        move(part, target)
 
-        def killing(part, target, last=last, writes=writes):
-            if next(writes) == last:
-                raise Killed
-            move(part, target)
-
-        home = fresh(f"killed-{last}")
-        with monkeypatch.context() as patch:
-            patch.setattr(stored, "move_into_place", killing)
-            try:
-                command(home)
-                break
-            except Killed:
-                pass
+    with monkeypatch.context() as patch:
+        patch.setattr(stored, "move_into_place", keeping_what_a_kill_would_leave)
+        cli.ok(*command.split())
+    after = tables_in("extracted")
+    assert len(killed) > 4
+    for home in killed:
         state = tables_in(home)
         assert state in (before, after)
         extractor.refresh(workspace=home)
         assert tables_in(home) == state
-    assert last > 5
