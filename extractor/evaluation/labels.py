@@ -1,4 +1,4 @@
-"""Labelled abstracts, in the format that docs/accuracy.md describes."""
+"""Labelled abstracts, in the format that docs/training.md describes."""
 
 import re
 from pathlib import Path
@@ -87,7 +87,7 @@ def read_labelled(path: Path) -> list[Labelled]:
             first = error.errors()[0]
             cause = f"{'.'.join(map(str, first['loc'])) or 'the line'}: {first['msg']}"
             raise ExtractorError(
-                f"{path}, line {line}: not a labelled abstract ({cause}). See docs/accuracy.md."
+                f"{path}, line {line}: not a labelled abstract ({cause}). See docs/training.md."
             ) from None
         item.id, item.abstract = item.id or str(line), clean(item.abstract)
         labelled.append(item)

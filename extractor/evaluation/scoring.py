@@ -1,4 +1,4 @@
-"""Comparing grounded fields with labels. docs/accuracy.md gives the rules in words."""
+"""Comparing grounded fields with labels. docs/training.md gives the rules in words."""
 
 import re
 from collections import Counter
