@@ -204,7 +204,7 @@ def forget(
 
 @app.command()
 def duplicates(workspace: flags.Workspace = DEFAULT) -> None:
-    """List the records that were merged, and the papers that may be one."""
+    """List the entries that were joined, and the papers that may be one."""
     from extractor.cli.printing import print_duplicates
 
     print_duplicates(extractor.duplicates(workspace))
@@ -228,7 +228,7 @@ def split(
     ] = None,
     workspace: flags.Workspace = DEFAULT,
 ) -> None:
-    """Turn merged records back into separate papers."""
+    """Turn joined entries back into separate papers."""
     extractor.split(paper, records or [], workspace=workspace, listener=_terminal())
 
 

@@ -49,11 +49,11 @@ def print_result(result: "Result", options: Options, home: Path, is_refresh: boo
     if changes.read:
         read = f"Read {len(changes.read):,}: {len(changes.new):,} new"
         read += f", {len(changes.revised):,} revised"
-        merged = f", {changes.duplicates:,} duplicates merged" if changes.duplicates else ""
+        merged = f", {changes.duplicates:,} duplicates joined" if changes.duplicates else ""
         Terminal().say(f"{read}{merged}." + (" Nothing new." if is_refresh and not fresh else ""))
     if changes.new and (changes.duplicates or result.near_misses):
         pairs = f"Pairs that may be one paper: {result.near_misses:,}. "
-        advice = "`extractor duplicates` lists what was merged, and what nearly was."
+        advice = "`extractor duplicates` lists what was joined, and what nearly was."
         Terminal().say(pairs + advice if result.near_misses else advice)
     _print_summary(result, options, home)
 
@@ -132,7 +132,7 @@ def _standing(records: list[Record], most_failures: int | None) -> list[str]:
     if doubts := sum(len(record["doubts"]) for record in records):
         lines.append(f"Values in doubt: {doubts:,}. `extractor review` goes through them.")
     if checked := sum(len(record["checked"]) for record in records):
-        lines.append(f"Values that a person corrected or confirmed: {checked:,}.")
+        lines.append(f"Values that a person edited or confirmed: {checked:,}.")
     missing = Counter(name for record in records for name in record["missing"])
     lines += [f"Papers with no answer for {name}: {count:,}." for name, count in missing.items()]
     errors = [f"  {r['id']}: {r['error']}" for r in records if r["error"] not in (None, WAITING)]
@@ -148,7 +148,7 @@ def _standing(records: list[Record], most_failures: int | None) -> list[str]:
 def print_status(status: "Status") -> None:
     server = f" at {status.base_url}" if status.base_url else ""
     lines = [f"Model: {status.model or 'not chosen yet'}{server}"]
-    lines += [f"Source: {source}" for source in status.sources]
+    lines += [f"Input: {source}" for source in status.sources]
     for column in status.columns:
         notes = [column.model, column.is_a_trial and "a trial", column.is_removed and "removed"]
         about = "".join(f" ({note})" for note in notes if note)
@@ -185,7 +185,7 @@ def print_changes(changes: list["ChangedCell"]) -> None:
 
 
 def print_duplicates(found: "Duplicates") -> None:
-    lines = [f"Papers made of several records: {len(found.merged):,}"]
+    lines = [f"Papers made of several entries: {len(found.merged):,}"]
     for name, copies in found.merged.items():
         lines += ["", name, *_numbered(copies)]
     lines += ["", f"Near misses: {len(found.near_misses):,}"]
@@ -236,7 +236,7 @@ def print_paper(shown: "Shown") -> None:
         )
         verb = "Confirmed" if edit.kind == "confirmed" else "Edited"
         lines.append(f"{verb} {edit.header}: {edit.cell}" + (f" ({about})" if about else ""))
-    lines += ["Sources:", *_numbered(shown.sources)]
+    lines += ["Entries:", *_numbered(shown.sources)]
     output.print("", abstract, "", printable("\n".join(lines)), sep="\n")
 
 

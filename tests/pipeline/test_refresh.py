@@ -26,7 +26,7 @@ from tests.sheets import editing
 def test_one_paper_in_two_files_is_one_row_and_one_request(cli, server, first, second):
     write_rows("a.jsonl", [{"abstract": abstract(1)} | first])
     write_rows("b.jsonl", [{"abstract": abstract(1), "year": 2024} | second])
-    assert "1 duplicates merged" in cli("run", "a.jsonl", "b.jsonl", *server.flags).err
+    assert "1 duplicates joined" in cli("run", "a.jsonl", "b.jsonl", *server.flags).err
     assert "Nothing new" in cli("refresh").err
     assert ([r["year"] for r in records().values()], len(server.requests)) == ([2024], 1)
 
