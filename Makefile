@@ -13,7 +13,7 @@ run: .venv/run-ready
 	$(BIN)/extractor run seeds
 
 test: .venv/test-ready
-	$(BIN)/python -m pytest -q -n 2
+	$(BIN)/python -m pytest -q -n 2 --dist worksteal
 
 check: .venv/test-ready
 	$(BIN)/ruff check .

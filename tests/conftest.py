@@ -27,6 +27,7 @@ def isolated(monkeypatch, tmp_path, tmp_path_factory):
         ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("EXTRACTOR_CONFIG", str(tmp_path_factory.mktemp("config")))
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # it is slow, and matters only in a power cut
     resolve = socket.getaddrinfo
 
     def loopback_only(host, *args, **kwargs):

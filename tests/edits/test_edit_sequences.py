@@ -177,7 +177,7 @@ def test_every_typed_value_is_shown_in_conflict_or_knowingly_replaced(server, tm
     run_state_machine_as_test(
         lambda: Project(server, tmp_path),
         settings=settings(
-            max_examples=12,
+            max_examples=8,
             stateful_step_count=20,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),

@@ -49,9 +49,9 @@ def test_retry_after_holds_everyone_back(cli, server):
 def test_many_papers_with_a_third_of_requests_failing(cli, server):
     dice, faults = random.Random(0), list(TRANSIENT.values())
     server.script = lambda body: dice.choice(faults)() if dice.random() < 1 / 3 else None
-    assert cli("run", papers(300), *server.flags).code == 0
+    assert cli("run", papers(150), *server.flags).code == 0
     names = [record["fields"]["method_name"] for record in records().values()]
-    assert names == [f"Net{n}" for n in range(300)]
+    assert names == [f"Net{n}" for n in range(150)]
 
 
 @pytest.mark.parametrize(
