@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from extractor.paper import Cell
 from extractor.records.keys import CHOICES, COMMENT, PAPERS
-from extractor.records.rows import Values
+from extractor.records.rows import Row, Values
 
 
 class Place(NamedTuple):
@@ -33,6 +33,10 @@ class Anchor:
     before: str = ""  # the characters that precede it in the abstract
     is_added: bool = False  # by a person, so its values are blank
     has_twin: bool = False  # it was added beside an equal figure, so it is not that one
+
+    @classmethod
+    def of(cls, row: Row, abstract: str) -> "Anchor":
+        return cls(row.field, row.values, row.before(abstract))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -238,14 +238,14 @@ class _Fold:
             assert found
             renamed = renaming.of_a_row(found) if row_list.is_results else found
             if renamed is not found:
-                self.result.anchors[found.id] = _anchor_of(found, record)
+                self.result.anchors[found.id] = Anchor.of(found, record["abstract"])
             return renamed
 
         own_ids = [edit.place.row for edit in edits.edits if edit.place.paper == record["id"]]
         row_id = own_ids[0] if own_ids else found.id if found else edits.row_ids[0]
         place = Place(record["id"], "", row_list.table, row_id)
         is_as_found = found and not edits.checks and not edits.anchor.is_added
-        anchor = _anchor_of(found, record) if found and is_as_found else edits.anchor
+        anchor = Anchor.of(found, record["abstract"]) if found and is_as_found else edits.anchor
         self.result.anchors[row_id] = anchor
         if self._is_removed(place, edits):
             return None
@@ -279,10 +279,6 @@ class _Fold:
             return False
         self.result.conflicts += [Conflict(place.at(REMOVED), removal, edit) for edit in unseen]
         return True
-
-
-def _anchor_of(row: Row, record: Record) -> Anchor:
-    return Anchor(row.field, row.values, row.before(record["abstract"]))
 
 
 def _repeated_citation_keys(log: Log, context: Context) -> set[str]:

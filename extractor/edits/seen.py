@@ -53,7 +53,7 @@ def seen_in(folded: Folded, schema: Schema) -> Seen:
                 if anchor := folded.anchors.get(row.id):
                     seen.rows[row.id] = SeenRow(record["id"], anchor, row.values, row.field)
                 else:
-                    anchor = Anchor(row.field, row.values, row.before(record["abstract"]))
+                    anchor = Anchor.of(row, record["abstract"])
                     seen.rows[row.id] = SeenRow(record["id"], anchor)
     return seen
 
