@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from extractor.local.models import is_tuned
 from extractor.paper import Paper, digest
 from extractor.records import keys
 from extractor.records.keys import AMOUNT, EXTRA, FIELD, PAPERS, REMOVED, VALUE
-from extractor.records.rows import row_lists
+from extractor.records.rows import RowList, row_lists
 from extractor.schema.added import with_added
 from extractor.schema.from_yaml import schema_from_definition
 from extractor.schema.prompt import system_prompt
@@ -266,11 +267,9 @@ class _Edits:
 
     def _is_a_copy(self, copy: Line) -> bool:
         paper = copy["source"].removeprefix("join of ")
-        same = [copy.get(name) for name in ("key", "table", "row", "value")]
+        content = ("key", "table", "row", "value")
         for line in self.lines:
-            if line["paper"] == paper and same == [
-                line.get(n) for n in ("key", "table", "row", "value")
-            ]:
+            if line["paper"] == paper and all(line.get(name) == copy.get(name) for name in content):
                 original: str = line["id"]
                 self.originals[copy["id"]] = self.originals.get(original, original)
         return copy["id"] in self.originals
@@ -355,10 +354,14 @@ class _Edits:
         cell = edit.cell if typed.keys() == {VALUE} or edit.header == "Value" else amount["figure"]
         return replace(edit, kind="typed", value=amount, cell=cell, header="Value")
 
+    @cached_property
+    def _row_lists(self) -> dict[str, RowList]:
+        return row_lists(self.contents.settings.loaded_schema())
+
     def _lead_of(self, edit: Edit) -> str:
         """The field that holds the row's figure. The schema may have been changed since."""
         names = list(edit.anchor.values) if edit.anchor else []
-        row_list = row_lists(self.contents.settings.loaded_schema()).get(edit.place.table)
+        row_list = self._row_lists.get(edit.place.table)
         if row_list and row_list.lead in names:
             return row_list.lead
         return "figure" if "figure" in names else names[names.index("value") - 1]
@@ -385,11 +388,10 @@ def _snapshot_from_2(stored: Line, contents: Contents) -> Snapshot:
             edit.place._replace(paper=joined.get(edit.id, edit.place.paper)), []
         ).append(edit)
     seen = snapshot.seen
+    replaced = {c["id"]: c.get("replaced") for c in stored["corrections"]}
     for place, cell in cells.items():
         kept, *others = standing = log.standing(cell, place.paper)
-        started = next(
-            (c.get("replaced") for c in stored["corrections"] if c["id"] == kept.id), None
-        )
+        started = replaced.get(kept.id)
         is_first = started is not None and not kept.over and place.table == PAPERS
         seen.cells.append(SeenCell(place, standing, fingerprint(started) if is_first else ""))
         seen.conflicts += [
