@@ -6,8 +6,7 @@ from extractor.grounding.figures import LIST_GAP, Reading
 from extractor.grounding.sentences import sentence_around
 
 _ADJECTIVE = (
-    r"(?:more|less)(?: [\w-]+(?:accurate|efficient|robust|effective|stable|compact|likely)"
-    r"| (?:accurate|efficient|robust|effective|stable|compact|likely))?"
+    r"(?:more|less)(?: [\w-]*(?:accurate|efficient|robust|effective|stable|compact|likely))?"
     r"|faster|slower|cheaper|larger|bigger|smaller|higher|lower|greater|fewer|longer|shorter"
 )
 # A verb or noun of change, as the noun that can stand between a figure and its metric.

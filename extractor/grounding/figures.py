@@ -197,10 +197,8 @@ def find_figure(figure: str, text: str, readings: list[Reading]) -> list[Reading
     rest = re.split(r"[(\[]", figure[claim.end :])[0].strip(" +.)")  # a unit, but no remark
     found, whole = [], []
     for reading in readings:
-        if _without_scale(reading) != _without_scale(claim) or claim.scale not in (
-            1,
-            reading.scale,
-        ):
+        has_its_scale = claim.scale in (1, reading.scale)
+        if not has_its_scale or _without_scale(reading) != _without_scale(claim):
             continue
         if claim.unit not in (reading.unit, "other") and not (
             claim.unit == "percent" and "%" in text[reading.start : reading.end]

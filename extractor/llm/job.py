@@ -34,8 +34,8 @@ class Job:
     def choice(self) -> str:
         """Covers only what the user chose, and so stays the same when our own wording changes."""
         own = {n.name: n.definition() for n in self.schema.fields if n not in PAPER.fields}
-        built_in = [node.name for node in self.schema.fields if node.name not in own]
-        return digest(json.dumps([self.endpoint.identity(), self.own_prompt, own, bool(built_in)]))
+        has_built_in = len(own) < len(self.schema.fields)
+        return digest(json.dumps([self.endpoint.identity(), self.own_prompt, own, has_built_in]))
 
 
 class Question(NamedTuple):
