@@ -10,7 +10,7 @@ endif
 .PHONY: run test check
 
 run: .venv/run-ready
-	$(BIN)/extractor run seeds
+	$(BIN)/extractor run seeds/starter.txt seeds/papers
 
 test: .venv/test-ready
 	$(BIN)/python -m pytest -q -n 2 --dist worksteal

@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -29,7 +28,7 @@ from extractor.records.keys import DETAILS
 from extractor.records.record import Record
 from extractor.schema.added import Wording
 from extractor.sources.common import Notice
-from extractor.sources.inputs import parse_inputs, parts_of
+from extractor.sources.inputs import parse_inputs, parts_of, with_pdfs_read_ahead
 from extractor.sources.rows import as_paper, check_has_abstracts, rows_in
 from extractor.tables.export import Export, why_empty
 from extractor.tables.select import Filter, OneOrMore, filtered
@@ -177,8 +176,10 @@ def read(
 ) -> Iterator[Paper]:
     """`extractor read`: the papers as they are found, with no model and no workspace."""
     listener = listener or Listener()
-    for given in parse_inputs(_listed(inputs), options or Options()):
-        for item in chain.from_iterable(part.items for part in parts_of(given)):
+    named = parse_inputs(_listed(inputs), options or Options())
+    parts = [part for given in named for part in parts_of(given, is_one_of_many=len(named) > 1)]
+    for part in with_pdfs_read_ahead(parts, listener):
+        for item in part.items:
             if not isinstance(item, Notice):
                 item.id = item.natural_id()
                 yield item

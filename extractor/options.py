@@ -54,7 +54,7 @@ class Listener:
         return False
 
     def progress(self, done: int, total: int, cost: float | None) -> None:
-        """`cost` is in USD so far; None where the price is unknown."""
+        """Of answers, or of PDFs. `cost` is in USD so far, or None where no price is known."""
 
     def should_stop(self) -> bool:
         """Polled during extraction: True ends the run as Ctrl-C does, with KeyboardInterrupt."""

@@ -9,7 +9,9 @@ from extractor.markup import plain
 
 Cell = str | int | float | bool | None
 
-FROM_A_PDF, TYPED = "PDF", "typed"  # as `abstract_source`
+# As `abstract_source`. The second is a guess: a paragraph that only its layout shows to be one.
+FROM_A_PDF, FROM_A_PDFS_OPENING, TYPED = "PDF", "PDF, with no heading", "typed"
+FROM_PDFS = (FROM_A_PDF, FROM_A_PDFS_OPENING)
 
 ARXIV_ID = r"(\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?"
 _ARXIV = re.compile(
@@ -42,6 +44,8 @@ class Paper:
     pmid: str = ""
     abstract_source: str = ""  # unless it is the input's own abstract field
     why_no_abstract: str = ""
+    pdf: str = ""  # its file
+    pdf_digest: str = ""  # of that file's content, by which its tables are stored
 
     def natural_id(self) -> str:
         return self.id or self.arxiv or self.doi or self.fingerprint()[:10]
@@ -59,7 +63,15 @@ class Paper:
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:24]
+    return content_digest(text.encode("utf-8", "replace"))
+
+
+def content_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+def is_a_pdf(source: str) -> bool:
+    return source.lower().endswith(".pdf")
 
 
 def arxiv_id(text: str) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from extractor.pipeline import configure
+from extractor.schema.own_results import OWN_RESULTS
 from extractor.workspace import migrate
 from tests.scripted import abstract
 
@@ -66,5 +67,10 @@ def statuses():
 @contextmanager
 def asking_as_formats_1_and_2_did():
     make = configure._JobMaker.job
-    with patch.object(configure._JobMaker, "job", lambda *a: migrate._as_asked_in_2(make(*a))):
+
+    def as_then(*arguments):
+        job = make(*arguments)
+        return job if job.schema is OWN_RESULTS else migrate._as_asked_in_2(job)
+
+    with patch.object(configure._JobMaker, "job", as_then):
         yield

@@ -5,6 +5,7 @@ import textwrap
 from tests.helpers import write
 
 FONTS = {"roman": "Times-Roman", "bold": "Times-Bold", "italic": "Times-Italic"}
+RULE = object()
 
 
 class Page:
@@ -19,6 +20,25 @@ class Page:
             self.y -= 1.2 * size
         return self
 
+    def table(self, rows, xs, gap=10, size=9):
+        """A row is a list of cells, of which those in stars are bold, or RULE for a line across.
+
+        The first cell is flush left. Another is centred on its place in `xs`, or in its pair.
+        """
+        self.y -= gap
+        for row in rows:
+            if row is RULE:
+                self.commands.append(f"{xs[0]} {self.y + size} {xs[-1] - xs[0] + 30} 0.5 re f")
+                self.y -= 3
+                continue
+            for x, cell in zip(xs, row, strict=False):
+                text, middle = cell if isinstance(cell, tuple) else (cell, x)
+                left = x if middle == xs[0] else middle - 0.24 * size * len(text.strip("*"))
+                font = "bold" if text.startswith("*") else "roman"
+                self._show(text.strip("*"), font, size, f"1 0 0 1 {left} {self.y}")
+            self.y -= 1.3 * size
+        return self
+
     def stamp(self, text):
         self._show(text, "roman", 20, "0 1 -1 0 32 250")
         return self
@@ -29,7 +49,7 @@ class Page:
         )
 
 
-def pdf(name, *pages, trailer=""):
+def pdf(name, *pages, trailer="", of_each_page=""):
     fonts = " ".join(
         f"/{key} << /Type /Font /Subtype /Type1 /BaseFont /{font} /Encoding /WinAnsiEncoding >>"
         for key, font in FONTS.items()
@@ -42,7 +62,8 @@ def pdf(name, *pages, trailer=""):
     for page in pages:
         content, resources = "\n".join(page.commands), f"/Resources << /Font << {fonts} >> >>"
         objects.append(
-            f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>"
+            f"<< /Type /Page /Parent 2 0 R {resources} {of_each_page} "
+            f"/Contents {len(objects) + 2} 0 R >>"
         )
         objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
     body, places = "%PDF-1.4\n", ""

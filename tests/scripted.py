@@ -72,8 +72,12 @@ def fields_in(body):
     return re.findall(r"^- (\w+) \(", str(body["messages"][0]["content"]), re.MULTILINE)
 
 
+def is_about_tables(body):
+    return "own_results" in fields_in(body)
+
+
 def good(body):
-    answer = answer_to(asked(body))
+    answer = {"own_results": []} if is_about_tables(body) else answer_to(asked(body))
     if "tools" not in body:
         return completion(answer)
     function = {"name": body["tools"][0]["function"]["name"], "arguments": json.dumps(answer)}

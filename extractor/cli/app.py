@@ -259,11 +259,11 @@ def undo(
 @taking(given=[flags.PROMPT, *flags.MODEL])
 def evaluate(
     given: Given,
-    labelled: Annotated[Path, typer.Argument(help="Labelled abstracts, as JSON Lines.")],
+    labelled: Annotated[Path, typer.Argument(help="Labelled abstracts or tables, as JSON Lines.")],
     workspace: flags.Workspace = DEFAULT,
     misses: Annotated[bool, typer.Option("--misses", help="List every disagreement.")] = False,
 ) -> None:
-    """Score a model against labelled abstracts."""
+    """Score a model against labelled abstracts or tables."""
     from extractor.cli.printing import print_evaluation
 
     options = Options(**given)

@@ -19,7 +19,7 @@ from extractor.records.record import STATUSES, WAITING, Record, spans_in
 from extractor.schema.added import field_name
 from extractor.sources.inputs import shown as shown_source
 from extractor.tables.conflicts import HOW_TO_SETTLE
-from extractor.tables.wording import shortened
+from extractor.tables.wording import figure_in_full, shortened
 
 if TYPE_CHECKING:
     from extractor.evaluation.run import Evaluation
@@ -127,8 +127,12 @@ def _standing(records: list[Record], most_failures: int | None) -> list[str]:
     lines = [f"{papers}: {', '.join(parts)}."]
     if stale := sum(record["out_of_date"] for record in records):
         lines.append(f"{stale:,} out of date, as settings changed. `extractor run` updates them.")
+    if with_pdfs := [record for record in records if record["pdf"] and record["tables"]]:
+        count = sum(len(record["table_results"]) for record in with_pdfs)
+        giving = sum(bool(record["table_results"]) for record in with_pdfs)
+        lines.append(f"Results from tables: {count:,}, in {giving:,} of {len(with_pdfs):,} papers.")
     if dropped := sum(len(record["dropped"]) for record in records):
-        lines.append(f"Values not supported by the abstract: {dropped:,} (see the Dropped column).")
+        lines.append(f"Values not supported by the text: {dropped:,} (see the Dropped column).")
     if doubts := sum(len(record["doubts"]) for record in records):
         lines.append(f"Values in doubt: {doubts:,}. `extractor review` goes through them.")
     if checked := sum(len(record["checked"]) for record in records):
@@ -229,6 +233,9 @@ def print_paper(shown: "Shown") -> None:
     for path, (start, end) in spans_in(record).items():
         abstract.stylize("bold underline", start, end)
         lines.append(f"  {path} [{start}:{end}] {record['abstract'][start:end]}")
+    for number, result in enumerate(record["table_results"]):
+        where = f"Table {result['table']}, p. {result['page']}"
+        lines.append(f"  table_results.{number} [{where}] {figure_in_full(result)}")
     lines += [f"Dropped from {d['field']}: {d['value']} ({d['reason']})" for d in record["dropped"]]
     for edit in shown.edits:
         about = ", ".join(
@@ -243,6 +250,11 @@ def print_paper(shown: "Shown") -> None:
 def print_evaluation(result: "Evaluation", misses: bool) -> None:
     if misses:
         print(printable("\n".join(result.scores.misses)), end="\n\n")
+    if result.tables:
+        for name, mean in result.tables.items():
+            print(f"{name:12}{mean:8.3f}")
+        print(f"\n{result.papers:,} papers, {result.unanswered:,} with no PDF in the workspace.")
+        return
     print(f"{'field':24}{'precision':>10}{'recall':>8}{'F1':>8}")
     for name, tally in result.scores.tallies.items():
         print(f"{name:24}{tally.precision:10.3f}{tally.recall:8.3f}{tally.f1:8.3f}")

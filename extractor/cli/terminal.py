@@ -48,18 +48,18 @@ class Terminal(Listener, AbstractContextManager["Terminal"]):
         return sys.stdin.isatty() and Confirm.ask(question, console=self.console, default=False)
 
     def progress(self, done: int, total: int, cost: float | None) -> None:
-        spend = f"spend {dollars(cost)}"
+        spend = "" if cost is None else f", spend {dollars(cost)}"
         if not self.console.is_terminal:
             if time.monotonic() - self.logged_at > SECONDS_BETWEEN_LOG_LINES:
                 self.logged_at = time.monotonic()
-                self.say(f"{done:,} of {total:,}, {spend}")
+                self.say(f"{done:,} of {total:,}{spend}")
             return
         if not self.bar:
             self.bar = progress.Progress(
                 progress.BarColumn(),
                 progress.MofNCompleteColumn(),
                 progress.TimeRemainingColumn(),
-                progress.TextColumn("left, {task.description}"),
+                progress.TextColumn("left{task.description}"),
                 console=self.console,
                 transient=True,
                 refresh_per_second=4,

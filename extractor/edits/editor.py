@@ -121,11 +121,9 @@ class Editor:
     def confirm_cell(self, row: Place, typing: Typing) -> None:
         self._put_typing(row.at(typing.key), typing, kind="confirmed")
 
-    def confirm_row(self, row: Place, abstract: str) -> None:
+    def confirm_row(self, row: Place, text: str) -> None:
         cell = f"(confirmed {self._lead_of(row)})"
-        self.put(
-            row.at(CONFIRMED), kind="confirmed", value=digest(abstract), header="Row", cell=cell
-        )
+        self.put(row.at(CONFIRMED), kind="confirmed", value=digest(text), header="Row", cell=cell)
 
     def remove(self, row: Place) -> None:
         said = {"header": "Row", "cell": "(deleted)", "replaced": self._lead_of(row)}

@@ -213,7 +213,7 @@ class _Fold:
         pairs = matched(found, edited, record["abstract"])
         made = (self._row(*pair, row_list, record, renaming) for pair in pairs)
         rows = [row for row in made if row]
-        if rows:
+        if any(row.field != keys.TABLE_RESULTS for row in rows):
             self._fields(record)
         for name in row_list.names if edits else ():
             before, after = ([row for row in each if row.field == name] for each in (found, rows))
@@ -222,7 +222,7 @@ class _Fold:
                 record["corrected"].append(corrected_name(FIELD + name))
         if row_list.is_results and gap.figures and Gap.PATH in record["doubts"]:
             del record["doubts"][Gap.PATH]
-            added = [row.values["value"] for row in rows if row.at is None]
+            added = [row.values["value"] for row in rows if row.at is None and not row.cell]
             record["doubts"] |= gap.without(added).as_doubts()
         return with_rows(record, row_list, rows)
 

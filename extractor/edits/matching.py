@@ -7,7 +7,7 @@ from functools import cached_property
 from extractor.edits.events import Anchor, Edit, shown_in
 from extractor.edits.log import Log
 from extractor.grounding.names import name_key
-from extractor.records.keys import AMOUNT, CONFIRMED, FIELD, TYPE
+from extractor.records.keys import AMOUNT, CONFIRMED, FIELD, TABLE_RESULTS, TYPE
 from extractor.records.rows import Row, RowList, Values
 from extractor.schema.tree import READ_BY_CODE
 
@@ -149,6 +149,8 @@ def _may_be(row: Row, edits: RowEdits, abstract: str) -> bool:
     is_what_they_typed = has_their_number and not _are_apart(row.values, edits.values)
     if anchor.is_added:
         return is_what_they_typed and not anchor.has_twin
+    if TABLE_RESULTS in (row.field, anchor.field):
+        return row.field == anchor.field and _may_be_in_its_table(row, edits)
 
     before = row.before(abstract)
     overlap = min(len(before), len(anchor.before))
@@ -158,6 +160,18 @@ def _may_be(row: Row, edits: RowEdits, abstract: str) -> bool:
         return is_in_its_place or was_revised or _details(row.values) == _details(anchor.values)
     has_a_new_number = was_revised and is_in_its_place and overlap >= SHORTEST_TELLING_CONTEXT
     return (has_a_new_number and edits.is_own) or is_what_they_typed
+
+
+def _may_be_in_its_table(row: Row, edits: RowEdits) -> bool:
+    """Equal numbers are common in a table, so two of its cell, number and labels must agree."""
+    anchor, subject = edits.anchor, edits.row_list.subject
+    labels = ("table", "benchmarks", "metric", "setting")
+    agreements = [
+        row.before("") == anchor.before,
+        subject(row.values) == subject(anchor.values),
+        all(row.values[name] == anchor.values.get(name) for name in labels),
+    ]
+    return sum(agreements) >= 2
 
 
 def _are_apart(one: Values, other: Values) -> bool:

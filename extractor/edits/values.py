@@ -10,12 +10,12 @@ from extractor.edits.events import Edit
 from extractor.edits.matching import RowEdits
 from extractor.markup import Verbatim
 from extractor.paper import digest
-from extractor.records.keys import AMOUNT, CONFIRMED, EXTRA, FIELD, TYPE
+from extractor.records.keys import AMOUNT, CONFIRMED, EXTRA, FIELD, TABLE_RESULTS, TYPE
 from extractor.records.record import Record
-from extractor.records.rows import FIGURE_TYPES, Row, Values, blank_values
+from extractor.records.rows import FIGURE_TYPES, TYPES_OF_ROWS, Row, Values, blank_values
 from extractor.schema.tree import READ_BY_CODE, Node, Schema
 
-ANOTHER_NUMBER = "the abstract has another number here than when it was checked"
+ANOTHER_NUMBER = "the {} has another number here than when it was checked"
 NUMBER_IS_GONE = "the abstract no longer has this figure"
 
 
@@ -50,8 +50,11 @@ class Renaming:
     record: Record
     spellings: Callable[[str, str], set[str]]
 
-    def of(self, names: list[str]) -> list[str]:
-        """Of the model's names, those that are still in the list, as it has them."""
+    def of(self, names: list[str], field: str) -> list[str]:
+        """Of the model's names, those that are still in the list, as it has them.
+
+        The list is the abstract's, so a name from a table need not be in it.
+        """
         if not self.edit or "benchmarks" not in self.record["corrected"]:
             return names
         renames = [(old, new) for old, new in (self.edit.renames or {}).items() if old != new]
@@ -59,6 +62,8 @@ class Renaming:
             next((Verbatim(new) for old, new in renames if self._is(name, old)), name)
             for name in names
         ]
+        if field == TABLE_RESULTS:
+            return names
         listed = [entry["name"] for entry in (self.record["fields"] or {})["benchmarks"]]
         return [name for name in names if any(self._is(name, other) for other in listed)]
 
@@ -67,7 +72,7 @@ class Renaming:
         return not self.spellings(name, abstract).isdisjoint(self.spellings(other, abstract))
 
     def of_a_row(self, row: Row) -> Row:
-        names = self.of(row.values["benchmarks"])
+        names = self.of(row.values["benchmarks"], row.field)
         if names == row.values["benchmarks"]:
             return row
         evidence = {part: e for part, e in row.evidence.items() if "benchmarks" not in part}
@@ -85,19 +90,21 @@ def edited_row(
         return None, {}
 
     field, base = _base(found, edits)
-    if TYPE in shown:
+    if TYPE in shown and shown[TYPE].value != TYPES_OF_ROWS.get(field):
         field = next((f for f, word in FIGURE_TYPES.items() if word == shown[TYPE].value), field)
     base = {name: base.get(name, blank) for name, blank in row_list.blank(field).items()}
     sure = [name for name in base if not found or base[name] == found.values.get(name)]
     typed = {name: value for name, value in edits.typed.items() if name in base}
     typed = as_typed(typed) | ({row_list.lead: typed[row_list.lead]} if AMOUNT in shown else {})
     if row_list.is_results:
-        base["benchmarks"] = renaming.of(base["benchmarks"])
+        base["benchmarks"] = renaming.of(base["benchmarks"], edits.anchor.field)
     untyped = {FIELD + name: base[name] for name in sure}
     if row_list.has_figure and {row_list.lead, *READ_BY_CODE}.issubset(sure):
         untyped[AMOUNT] = amount_in(base, row_list.lead)
     if found:
-        untyped[TYPE] = FIGURE_TYPES.get(found.field) if found.field == edits.anchor.field else None
+        untyped[TYPE] = (
+            TYPES_OF_ROWS.get(found.field) if found.field == edits.anchor.field else None
+        )
 
     row = Row(row_id, field, base | typed, edited=_edited_fields(edits, base, typed, found))
     row.extra = {
@@ -105,16 +112,17 @@ def edited_row(
         for key, edit in shown.items()
         if key.startswith(EXTRA) and edit.value is not None
     }
-    if row_list.is_results:
+    if row_list.is_results and field != TABLE_RESULTS:
         row.values |= _wording(found, row)
     if found:
         row.at, row.doubt = found.at, found.doubt
         same = [name for name, value in row.values.items() if value == found.values.get(name)]
         row.evidence = {p: e for p, e in found.evidence.items() if p.partition(".")[0] in same}
+        row.evidence |= found.evidence if found.cell else {}  # a corrected figure keeps its cell
     if is_lost and edits.is_own:  # a joined paper's figure still stands in that paper's abstract
         row.doubt = NUMBER_IS_GONE
     elif found and edits.checks and _has_changed_unseen(found, edits, abstract):
-        row.doubt = ANOTHER_NUMBER
+        row.doubt = ANOTHER_NUMBER.format("table" if found.cell else "abstract")
     elif edits.checks:
         row.doubt, row.is_checked = "", True
     return row, untyped
@@ -128,8 +136,10 @@ def _wording(found: Row | None, row: Row) -> Values:
 
     said = found.values if found else {}
     return {
-        "word": said["word"] if is_as_found("metric", "direction") else None,
-        "average": is_as_found("value") and len(row.values["benchmarks"]) > 1 and said["average"],
+        "word": said.get("word") if is_as_found("metric", "direction") else None,
+        "average": is_as_found("value")
+        and len(row.values["benchmarks"]) > 1
+        and bool(said.get("average")),
     }
 
 
@@ -159,21 +169,28 @@ def _edited_fields(edits: RowEdits, base: Values, typed: Values, found: Row | No
     return edited
 
 
-def _is_confirmed(edits: RowEdits, abstract: str) -> bool:
-    """Against the abstract as it is now."""
-    return any(edit.value == digest(abstract) for edit in edits.standing.get(CONFIRMED, []))
+def checked_against(row: Row, abstract: str) -> str:
+    """The text whose change ends a confirmation."""
+    return str(row.values["figure"]) if row.cell else abstract
+
+
+def _is_confirmed(edits: RowEdits, text: str) -> bool:
+    """Against the text as it is now."""
+    return any(edit.value == digest(text) for edit in edits.standing.get(CONFIRMED, []))
 
 
 def _has_changed_unseen(found: Row, edits: RowEdits, abstract: str) -> bool:
     """Whether the abstract has a number that the person neither saw nor typed."""
     subject = edits.row_list.subject
     is_known = subject(found.values) in (subject(edits.anchor.values), subject(edits.values))
-    return not is_known and not _is_confirmed(edits, abstract)
+    return not is_known and not _is_confirmed(edits, checked_against(found, abstract))
 
 
 def _is_lost(found: Row | None, edits: RowEdits, abstract: str) -> bool:
     subject = edits.row_list.subject
     is_their_number = edits.anchor.is_added or subject(edits.values) != subject(edits.anchor.values)
+    if edits.anchor.field == TABLE_RESULTS:  # whose cell another model may just not have chosen
+        return False
     if found or not edits.row_list.has_figure or is_their_number or _is_confirmed(edits, abstract):
         return False
     figure = re.escape(str(edits.anchor.values[edits.row_list.lead]))

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
-_CODE_ENDINGS = (".py", ".html", ".css", ".js")
+_CODE_ENDINGS = (".py", ".html", ".css", ".js", ".json")
 
 
 def shipped(folder: str) -> Path:

@@ -1,14 +1,20 @@
 """One paper in the library, and how it takes in the records that its sources give."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from extractor.library.traits import have_conflicting_ids, is_a_pdf, is_a_preprint, is_published
-from extractor.paper import FROM_A_PDF, TYPED, Paper, digest
+from extractor.library.traits import (
+    are_unrelated,
+    have_conflicting_ids,
+    is_a_preprint,
+    is_published,
+)
+from extractor.paper import FROM_PDFS, TYPED, Paper, digest, is_a_pdf
 
 _DETAILS = (
     *("title", "authors", "year", "venue", "pages"),
-    *("doi", "arxiv", "url", "collection", "citation_key", "pmid"),
+    *("doi", "arxiv", "url", "collection", "citation_key", "pmid", "pdf", "pdf_digest"),
 )
 
 
@@ -87,8 +93,9 @@ class Entry:
         text = latest.paper.abstract
         joined = {c.fingerprint for own in self.copies.values() for c in own if c.former_id}
         is_news = latest.fingerprint not in {*heard, *joined, self.fingerprint}
+        is_news = is_news and not any(_is_the_same_pdf(c.paper, latest.paper) for c in before)
         is_news = is_news and not self._has_a_better_than(latest.paper, was_heard=bool(heard))
-        is_looked_up = self.paper.abstract_source not in ("", FROM_A_PDF, TYPED)
+        is_looked_up = self.paper.abstract_source not in ("", *FROM_PDFS, TYPED)
         if is_looked_up and heard and have_conflicting_ids(self.paper, latest.paper):
             self._show(Abstract())  # by an id that has been mended since
         gave_the_key = any(copy.paper.id == self.paper.citation_key for copy in before)
@@ -124,6 +131,14 @@ class Entry:
         else:
             self._show(given)
 
+    def note_pdf(self, content_digest: str) -> None:
+        """In the copies too, from which a split or a join makes the paper anew."""
+        copies = [copy.paper for own in self.copies.values() for copy in own]
+        for paper in [self.paper, *copies]:
+            if paper.pdf == self.paper.pdf and paper.pdf not in self.seen:
+                paper.pdf_digest = content_digest
+        self.paper.pdf_digest = content_digest
+
     def fill_in(self, found: Paper, source: str) -> None:
         """With what was looked up. The fingerprint stays, as it stands for what the inputs have."""
         for name in _DETAILS:
@@ -155,8 +170,8 @@ class Entry:
 
     def _has_a_better_than(self, other: Paper, was_heard: bool) -> bool:
         own = self.untyped_abstract
-        if own.text and other.abstract_source == FROM_A_PDF:
-            return not (was_heard and own.source == FROM_A_PDF)
+        if own.text and other.abstract_source in FROM_PDFS:
+            return not (was_heard and own.source in FROM_PDFS)
         is_outranked = bool(own.text) and self._outranks(other)
         return not was_heard and (is_outranked or digest(other.abstract) in self.earlier)
 
@@ -190,6 +205,16 @@ class Entry:
             for name, value in copy.paper.extra.items():
                 blend.extra[name] = blend.extra.get(name) if value is None else value
         return blend
+
+
+def _is_the_same_pdf(old: Paper, new: Paper) -> bool:
+    """Then a better reader has given another text, which is not worth paying for again."""
+    if old.abstract_source not in FROM_PDFS or not new.pdf_digest:
+        return False
+    if old.pdf_digest:
+        return old.pdf_digest == new.pdf_digest
+    numbers = re.findall(r"\d+\.\d+", old.abstract)
+    return all(n in new.abstract for n in numbers) and not are_unrelated(old.abstract, new.abstract)
 
 
 def _standing(copy: Copy) -> tuple[bool, bool]:

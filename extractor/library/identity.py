@@ -11,9 +11,9 @@ from extractor.library.traits import (
     Traits,
     are_unrelated,
     have_conflicting_ids,
-    is_a_pdf,
     is_a_preprint,
 )
+from extractor.paper import is_a_pdf
 
 SHORTEST_TELLING_TITLE = 18  # letters; many papers are called "Editorial"
 CLEARLY_DIFFERENT, NEARLY_EQUAL = 0.6, 0.85  # as overlaps of titles
@@ -113,12 +113,23 @@ def _preprint_and_publication(one: Traits, other: Traits) -> bool:
 
 
 def _pdf_and_its_reference(one: Traits, other: Traits) -> bool:
-    """A PDF gives no author or year to compare, so a long title has to do."""
+    """A PDF may give no author or year to compare, so a long title has to do."""
     pdfs = [record.paper for record in (one, other) if is_a_pdf(record.paper.source)]
     if not pdfs or (len(pdfs) == 2 and not all(pdf.abstract for pdf in pdfs)):
         return False
     is_telling = _have_equal_titles(one, other) and len(one.title) >= SHORTEST_TELLING_TITLE
     return is_telling and not _have_unrelated_abstracts(one, other)
+
+
+def _is_attached(one: Traits, other: Traits) -> bool:
+    """Two entries with one file may be chapters of a book, so one must be the file itself."""
+    file = one.paper.pdf
+    return (
+        bool(file)
+        and file == other.paper.pdf
+        and file in (one.paper.source, other.paper.source)
+        and one.paper.source != other.paper.source
+    )
 
 
 def _are_namesakes(one: Traits, other: Traits) -> bool:
@@ -133,6 +144,7 @@ class Rule(NamedTuple):
 
 
 RULES = [
+    Rule("the PDF that is attached to it", _is_attached, needs_a_sole_match=True),
     Rule("the same arXiv id", _same_arxiv_id),
     Rule("the same DOI", _same_doi),
     Rule("the same abstract", _same_abstract, unless=_have_different_ids),
@@ -183,4 +195,4 @@ def _recent() -> deque[Any]:
 def _names(record: Traits) -> set[str]:
     by_an_author = record.title and f"{record.title} {record.surname}"
     names = {record.paper.arxiv.lower(), record.doi, record.fingerprint, record.title, by_an_author}
-    return names - {""}
+    return (names | {record.paper.pdf}) - {""}

@@ -15,7 +15,7 @@ from extractor.library.entry import Copy, Entry
 from extractor.library.identity import Index, Match
 from extractor.library.revisions import Earlier, Known, Vanished
 from extractor.library.traits import Traits
-from extractor.paper import FROM_A_PDF, Paper
+from extractor.paper import FROM_PDFS, Paper
 from extractor.records.citations import citation_keys
 from extractor.sources.common import STDIN
 
@@ -43,7 +43,7 @@ def _line_for(entry: Entry) -> dict[str, Any]:
 
 
 def _is_an_inputs(paper: Paper) -> bool:
-    return bool(paper.abstract) and paper.abstract_source in ("", FROM_A_PDF)
+    return bool(paper.abstract) and paper.abstract_source in ("", *FROM_PDFS)
 
 
 @dataclass
@@ -241,7 +241,7 @@ class Library:
             entry.seen = {rename(source): seen for source, seen in entry.seen.items()}
             entry.copies = {rename(source): own for source, own in entry.copies.items()}
             for paper in (entry.paper, *(c.paper for own in entry.copies.values() for c in own)):
-                paper.source = rename(paper.source)
+                paper.source, paper.pdf = rename(paper.source), rename(paper.pdf)
 
     def forget_source(self, source: str) -> int:
         """Returns how many papers leave the tables: those that no other source holds."""

@@ -36,10 +36,6 @@ def is_a_preprint(paper: Paper) -> bool:
     )
 
 
-def is_a_pdf(source: str) -> bool:
-    return source.lower().endswith(".pdf")
-
-
 def is_published(paper: Paper) -> bool:
     return bool(paper.doi or paper.venue) and not is_a_preprint(paper)
 

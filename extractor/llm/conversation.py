@@ -61,7 +61,7 @@ def first_requests(
             response_model,
             mode=INSTRUCTOR_MODES[dialect.mode],
             model=job.endpoint.model,
-            messages=messages(job.prompt, question.abstract),
+            messages=messages(job.prompt, question.text),
         )
         yield question, dialect.body(request, dialect.token_limit)
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from extractor.llm.budget import Budget
 from extractor.llm.endpoint import Endpoint
 from extractor.paper import digest
+from extractor.schema.own_results import OWN_RESULTS
 from extractor.schema.tree import PAPER, Schema
 
 TEMPERATURE = 0
@@ -33,8 +34,9 @@ class Job:
     @cached_property
     def choice(self) -> str:
         """Covers only what the user chose, and so stays the same when our own wording changes."""
-        own = {n.name: n.definition() for n in self.schema.fields if n not in PAPER.fields}
-        has_built_in = len(own) < len(self.schema.fields)
+        ours = (*PAPER.fields, *OWN_RESULTS.fields)
+        own = {node.name: node.definition() for node in self.schema.fields if node not in ours}
+        has_built_in = any(node in PAPER.fields for node in self.schema.fields)
         return digest(json.dumps([self.endpoint.identity(), self.own_prompt, own, has_built_in]))
 
 
@@ -42,7 +44,11 @@ class Question(NamedTuple):
     key: str  # where the answer belongs in the cache
     text_digest: str
     paper: str
-    abstract: str
+    text: str  # its abstract, or its tables
+
+    @classmethod
+    def about(cls, paper: str, text: str, text_digest: str, job_digest: str) -> "Question":
+        return cls(cache_key(job_digest, text_digest), text_digest, paper, text)
 
 
 Work = list[tuple[Job, list[Question]]]
@@ -57,7 +63,7 @@ class Outcome:
     """One line of the cache."""
 
     key: str
-    text: str  # the abstract's digest
+    text: str  # the digest of the abstract, or of the PDF
     id: str  # the paper's
     model: str
     status: Literal["ok", "failed", "pending"] = "pending"

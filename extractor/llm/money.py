@@ -7,9 +7,10 @@ from typing import Any
 
 from extractor.llm.job import Job, Outcome, Question, Work
 from extractor.llm.prices import Price, Usage
+from extractor.schema.own_results import OWN_RESULTS
 
-CHARACTERS_A_TOKEN = 4
-TYPICAL_ANSWER_TOKENS, ONE_VALUE_TOKENS = 200, 30
+CHARACTERS_A_TOKEN, CHARACTERS_A_TOKEN_IN_TABLES = 4, 3
+TYPICAL_ANSWER_TOKENS, ONE_VALUE_TOKENS, TABLES_ANSWER_TOKENS = 200, 30, 700
 
 
 @dataclass
@@ -68,7 +69,7 @@ class Estimate:
 
 
 def estimate(work: Work, batch: bool) -> Estimate:
-    papers = {question.text_digest for _, questions in work for question in questions}
+    papers = {question.paper for _, questions in work for question in questions}
     input_tokens = output_tokens = 0
     cost: float | None = 0.0
     for job, questions in work:
@@ -82,10 +83,14 @@ def estimate(work: Work, batch: bool) -> Estimate:
 
 def _expected_usage(job: Job, questions: list[Question]) -> Usage:
     fixed = len(job.prompt) + len(json.dumps(job.schema.definition()))
-    characters = sum(fixed + len(question.abstract) for question in questions)
+    characters = sum(fixed + len(question.text) for question in questions)
     first, *others = job.schema.fields
     is_one_value = not others and first.type not in ("fields", "text")
     answer = ONE_VALUE_TOKENS if is_one_value else TYPICAL_ANSWER_TOKENS
+    if job.schema is OWN_RESULTS:
+        return Usage(
+            characters // CHARACTERS_A_TOKEN_IN_TABLES, TABLES_ANSWER_TOKENS * len(questions)
+        )
     return Usage(characters // CHARACTERS_A_TOKEN, answer * len(questions))
 
 

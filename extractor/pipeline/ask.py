@@ -34,7 +34,7 @@ class Asking:
     listener: Listener
     on_progress: Callable[[], None] = lambda: None  # an answer came, or a batch went out
     spend: Spend = field(default_factory=Spend)
-    # Both hold abstracts' digests, as a paper may have several jobs.
+    # Both hold papers' ids, as a paper may have several jobs.
     answered: set[str] = field(default_factory=set)
     failed: set[str] = field(default_factory=set)
 
@@ -147,9 +147,9 @@ class Asking:
                 append(outcome)
                 self.spend.add(outcome)
                 if outcome.status == "failed":
-                    self.failed.add(outcome.text)
+                    self.failed.add(outcome.id)
                 if outcome.status == "ok":
-                    self.answered.add(outcome.text)
+                    self.answered.add(outcome.id)
                     on_answer()
                 done += 1
                 cost = None if self.spend.unpriced else self.spend.cost

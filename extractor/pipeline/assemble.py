@@ -6,13 +6,16 @@ from typing import cast
 from extractor.edits.fold import Draft
 from extractor.grounding import Grounded, ground
 from extractor.library.entry import Entry
+from extractor.paper import Paper
+from extractor.pipeline.own_results import standing_of, table_reading
 from extractor.pipeline.reuse import Reuse
 from extractor.records.doubts import Gap, doubts_about
+from extractor.records.keys import TABLE_RESULTS
 from extractor.records.record import NOT_ASKED, RECORD_FORMAT, WAITING, Record, Status
 from extractor.schema.added import schema_for
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import Schema
-from extractor.workspace.answers import Standing, State
+from extractor.workspace.answers import Answers, Standing, State
 from extractor.workspace.folder import Contents
 
 
@@ -45,19 +48,21 @@ def drafts_of(
         for name in unasked & record["missing"].keys():
             record["missing"][name] = NOT_ASKED
         record, shown = cast(Record, record | (known or {})), standing.shown
+        if entry.paper.pdf_digest and schema.has_paper_fields:
+            _add_tables(record, entry.paper, answers, contents)
         yield Draft(record, Gap.of(grounded, shown.confidence) if grounded and shown else Gap())
 
 
 def _grounded(standing: Standing, schema: Schema, prompt: str = "") -> Grounded:
     """With no answer, every field is empty."""
     answer = standing.shown and standing.shown.answer
-    return ground(answer or {}, standing.question.abstract, schema, prompt)
+    return ground(answer or {}, standing.question.text, schema, prompt)
 
 
 def _doubts(standing: Standing, grounded: Grounded, schema: Schema) -> dict[str, str]:
     if not standing.shown:
         return {}
-    return doubts_about(grounded, standing.question.abstract, schema, standing.shown.confidence)
+    return doubts_about(grounded, standing.question.text, schema, standing.shown.confidence)
 
 
 def _add_column(record: Record, standing: Standing, schema: Schema) -> None:
@@ -73,6 +78,17 @@ def _add_column(record: Record, standing: Standing, schema: Schema) -> None:
         record["missing"][name] = f"{status}: {error}" if error else status
     elif error and not record["error"]:  # why an earlier answer still shows
         record["error"] = f"{name}: {error}"
+
+
+def _add_tables(record: Record, paper: Paper, answers: Answers, contents: Contents) -> None:
+    """Code's choice shows while a model's is missing."""
+    settings = contents.settings
+    standing = standing_of(paper, settings.tables_digest, answers)
+    table_reading(paper, standing, contents).add_to(record)
+    is_asked = settings.tables_digest and settings.could_ask_about_tables()
+    if is_asked and not standing.shown and any(table["is_read"] for table in record["tables"]):
+        status, error = _status(standing), _error(standing)
+        record["missing"][TABLE_RESULTS] = f"{status}: {error}" if error else status
 
 
 def _is_out_of_date(standing: Standing) -> bool:
@@ -119,6 +135,9 @@ def _record(
         out_of_date=_is_out_of_date(standing),
         model=shown.model if shown else None,
         fields=grounded.fields if grounded else None,
+        pdf=paper.pdf,
+        tables=[],
+        table_results=[],
         evidence=dict(grounded.evidence) if grounded else {},
         dropped=grounded.dropped if grounded else [],
         doubts=doubts,

@@ -22,6 +22,7 @@ from extractor.pipeline.choices import (
 from extractor.pipeline.keys import api_key
 from extractor.pipeline.model_choice import DEFAULT, chosen, names_a_model
 from extractor.schema.added import schema_for
+from extractor.schema.own_results import OWN_RESULTS
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import PAPER, Schema
 from extractor.workspace.folder import Contents
@@ -36,8 +37,8 @@ class Plan:
     asks_again: bool = False  # for what an earlier release's prompt got
 
 
-def configure(options: Options, contents: Contents) -> Plan:
-    """The main job, then one for each added column."""
+def configure(options: Options, contents: Contents, may_start_on_tables: bool = False) -> Plan:
+    """The main job, then one for each added column, and one for the tables in PDFs."""
     check_options(options)
     remembered, consent = contents.settings, contents.consent
     choice = chosen(options, remembered)
@@ -67,7 +68,11 @@ def configure(options: Options, contents: Contents) -> Plan:
         elif not column.is_a_trial:
             jobs.append(maker.column_job(column))
             settings = settings.with_column(replace(column, digest=jobs[-1].digest))
-    return maker.plan(jobs, with_former_jobs(settings, jobs, contents))
+    settings = with_former_jobs(settings, jobs, contents)
+    if settings.could_ask_about_tables() and (may_start_on_tables or settings.tables_digest):
+        jobs.append(maker.job(choice, OWN_RESULTS, None))
+        settings = replace(settings, tables_digest=jobs[-1].digest)
+    return maker.plan(jobs, settings)
 
 
 def configure_column(column: AddedColumn, options: Options, contents: Contents) -> Plan:
@@ -144,8 +149,7 @@ class _JobMaker:
             raise ExtractorError(
                 f"--batch needs a hosted model, such as --model {DEFAULT_HOSTED_MODEL}."
             )
-        current = {settings.digest, *(column.digest for column in settings.columns)}
-        earlier = self.contents.settings.digests() - current
+        earlier = self.contents.settings.digests() - settings.current_digests()
         for job in jobs:
             settings = settings.with_same_jobs(job.choice, [job.digest])
         return Plan(

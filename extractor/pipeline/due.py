@@ -5,6 +5,8 @@ from collections.abc import Collection
 from extractor.library.entry import Entry
 from extractor.llm.job import Work
 from extractor.pipeline.configure import Plan
+from extractor.pipeline.own_results import questions_about_tables
+from extractor.schema.own_results import OWN_RESULTS
 from extractor.workspace.answers import State
 from extractor.workspace.folder import Contents
 
@@ -21,14 +23,19 @@ def due_work(
     answers.former_jobs = plan.settings.former_jobs()
     if plan.asks_again:
         answers.former_jobs |= {plan.settings.digest: []}
-    work = [(job, answers.questions(entries, job, states)) for job in plan.jobs]
+    work = [
+        (job, questions_about_tables(contents, entries, job, answers, states))
+        if job.schema is OWN_RESULTS
+        else (job, answers.questions(entries, job, states))
+        for job in plan.jobs
+    ]
     if limit is None:
         return work
 
-    texts = dict.fromkeys(question.text_digest for _, questions in work for question in questions)
-    has_failed = {q.text_digest for _, questions in work for q in questions if answers.tried(q)}
-    chosen = set(sorted(texts, key=has_failed.__contains__)[:limit])
-    return [(job, [q for q in questions if q.text_digest in chosen]) for job, questions in work]
+    papers = dict.fromkeys(question.paper for _, questions in work for question in questions)
+    has_failed = {q.paper for _, questions in work for q in questions if answers.tried(q)}
+    chosen = set(sorted(papers, key=has_failed.__contains__)[:limit])
+    return [(job, [q for q in questions if q.paper in chosen]) for job, questions in work]
 
 
 def answered_by_an_earlier_prompt(contents: Contents) -> int:

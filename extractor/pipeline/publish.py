@@ -52,6 +52,7 @@ def publish(project: Project, has_asked: bool = False) -> Published:
     workspace, settings = project.workspace, project.contents.settings
     reuse = Reuse(workspace, project.written, settings, project.edited_papers())
     folded = project.fold(reuse=reuse)
+    project.contents.tables.save_readings()
     tables = project.tables_of(folded.records)
     if has_asked and (changed := log_changes(project, tables)):
         project.listener.say(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import groupby
@@ -13,7 +14,7 @@ from extractor.library.library import Library, is_within
 from extractor.options import Listener
 from extractor.paper import Paper
 from extractor.sources.common import DOI, ROWS, STDIN, Input, Notice
-from extractor.sources.inputs import Part, parts_of, shown
+from extractor.sources.inputs import Part, parts_of, shown, with_pdfs_read_ahead
 from extractor.workspace.consent import Consent
 from extractor.workspace.folder import Workspace
 from extractor.workspace.settings import Settings
@@ -73,16 +74,30 @@ class InputReader:
             if source:
                 self.library.merge(source, cast(Iterable[Paper], group))
             else:
-                for given in cast(Iterable[Input], group):
-                    self._read_input(given)
+                inputs = list(cast(Iterable[Input], group))
+                parts = [part for given in inputs for part in parts_of(given, len(inputs) > 1)]
+                for part in with_pdfs_read_ahead(
+                    list(filter(self._is_wanted, parts)), self.listener
+                ):
+                    self._read(part)
 
     def read_again(self, inputs: list[Input]) -> None:
         """A remembered input that has gone must not stop the others."""
+        parts: list[Part] = []
         for given in filter(lambda given: self._may_read(given.source), inputs):
-            try:
-                self._read_input(given, only_changes=True)
-            except ExtractorError as error:
-                self._report(str(error))
+            with self._reporting():
+                parts += filter(self._is_wanted, parts_of(given, is_one_of_many=True))
+        changed = [part for part in parts if not self._skip_if_unchanged(part)]
+        for part in with_pdfs_read_ahead(changed, self.listener):
+            with self._reporting():
+                self._read(part)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except ExtractorError as error:
+            self._report(str(error))
 
     def _may_read(self, source: str) -> bool:
         return not os.path.exists(source) or self.consent.may_use(source)
@@ -112,19 +127,25 @@ class InputReader:
             except KeyboardInterrupt:
                 raise CutShort from None
 
-    def _read_input(self, given: Input, only_changes: bool = False) -> None:
-        for part in parts_of(given):
-            is_passed_over = any(is_within(part.source, name) for name in self.passed_over)
-            if part.source != given.source and (is_passed_over or not self._may_read(part.source)):
-                continue
-            stamp, known = stamp_of(part.source, given), self.stamps.get(part.source)
-            if only_changes and known and known.stamp == stamp:
-                self.library.changes.read += known.papers
-                self.skipped += len(known.papers)
-            elif given.is_remote:
-                self._read_query(part, given)
-            else:
-                self._read_part(part, stamp)
+    def _is_wanted(self, part: Part) -> bool:
+        if part.source == part.given.source:
+            return True
+        is_passed_over = any(is_within(part.source, name) for name in self.passed_over)
+        return not is_passed_over and self._may_read(part.source)
+
+    def _skip_if_unchanged(self, part: Part) -> bool:
+        known = self.stamps.get(part.source)
+        if not known or known.stamp != stamp_of(part.source, part.given):
+            return False
+        self.library.changes.read += known.papers
+        self.skipped += len(known.papers)
+        return True
+
+    def _read(self, part: Part) -> None:
+        if part.given.is_remote:
+            self._read_query(part, part.given)
+        else:
+            self._read_part(part, stamp_of(part.source, part.given))
 
     def _read_query(self, part: Part, given: Input) -> None:
         today, problems_before = date.today().isoformat(), len(self.problems)

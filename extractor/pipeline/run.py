@@ -14,13 +14,14 @@ from extractor.options import Listener, Options
 from extractor.pipeline.ask import Asking
 from extractor.pipeline.configure import Plan, configure
 from extractor.pipeline.due import answered_by_an_earlier_prompt, due_work
+from extractor.pipeline.pdf_tables import TableReader
 from extractor.pipeline.project import Project, opened
 from extractor.pipeline.publish import publish, refusals
 from extractor.pipeline.read import CutShort, InputReader, Source, check_input, remembering
 from extractor.records.record import NOT_ASKED, Record
 from extractor.sources.common import Input
 from extractor.workspace.answers import ASKED_BY_REFRESH, ASKED_BY_RUN
-from extractor.workspace.folder import Workspace
+from extractor.workspace.folder import Contents, Workspace
 
 
 @dataclass
@@ -65,7 +66,7 @@ def run(
             contents.settings = replace(contents.settings, lookup=options.lookup)
         if options.lookup:
             contents.consent.allow_lookup()
-        plan = configure(options, contents)
+        plan = configure(options, contents, may_start_on_tables=sources is not None)
         announce(plan, listener)
         if contents.settings.digest in ("", plan.settings.digest):
             contents.settings = plan.settings
@@ -75,14 +76,26 @@ def run(
         states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
         due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
         result = carry_out(project, plan, options, due)
-        if contents.settings.base_url and (count := answered_by_an_earlier_prompt(contents)):
-            listener.say(
-                f"Papers answered under an earlier release's prompt: {count:,}. They may lack "
-                "newer fields, such as Setting. To pay for them again: extractor run --ask-again"
-            )
+        _say_what_more_can_be_asked(contents, listener)
     is_reported = workspace.has_tables and not options.dry_run
     pairs = near_misses(contents.library.shown(), set(result.changes.new)) if is_reported else []
     return replace(result, problems=reader.problems + result.problems, near_misses=len(pairs))
+
+
+def _say_what_more_can_be_asked(contents: Contents, listener: Listener) -> None:
+    """An upgrade alone spends nothing."""
+    settings = contents.settings
+    if settings.base_url and (count := answered_by_an_earlier_prompt(contents)):
+        listener.say(
+            f"Papers answered under an earlier release's prompt: {count:,}. They may lack "
+            "newer fields, such as Setting. To pay for them again: extractor run --ask-again"
+        )
+    has_pdfs = any(entry.paper.pdf_digest for entry in contents.library.shown())
+    if has_pdfs and settings.could_ask_about_tables() and not settings.tables_digest:
+        listener.say(
+            "Code chose the results from the PDFs' tables. To have the model choose them, "
+            "at one more request for each paper: extractor run"
+        )
 
 
 def _read(project: Project, sources: list[Source] | None, options: Options) -> InputReader:
@@ -98,6 +111,9 @@ def _read(project: Project, sources: list[Source] | None, options: Options) -> I
             reader.read_again(settings.inputs)
         else:
             reader.read(sources)
+        has_read_tables = TableReader(
+            contents, reader.stamps, reader.problems, project.listener, not options.dry_run
+        ).read()
         reader.look_up(settings.lookup, options.dry_run)
     except CutShort:
         if not options.dry_run:
@@ -106,7 +122,7 @@ def _read(project: Project, sources: list[Source] | None, options: Options) -> I
     project.follow_typed_abstracts()  # an edit may have waited for its paper
     contents.settings = remembering(settings, reader.finished_queries)
     if not options.dry_run:
-        if not reader.was_needless:
+        if has_read_tables or not reader.was_needless:
             workspace.save_library(contents)
             workspace.save_stamps(reader.stamps)
         workspace.save_settings(contents)

@@ -1,6 +1,9 @@
 """The keys of columns and edits. They are stored, so a key never changes once it is released."""
 
+from typing import Final
+
 PAPERS, RESULTS = "papers", "results"  # the names of tables
+TABLE_RESULTS: Final = "table_results"  # the one list of rows that is not among a record's fields
 
 # A key is one of these details, or a prefix and a name, such as "fields.task".
 DETAILS = ("title", "authors", "year", "venue", "doi", "url", "collection", "citation_key")

@@ -15,12 +15,21 @@ STATUSES: tuple[Status, ...] = ("ok", "failed", "pending", "no_abstract")
 
 
 class TableCell(TypedDict):
-    """A place in a paper's PDF. Pages, rows and columns count from 1."""
+    """A place in a paper's PDF. All count from 1."""
 
     page: int
     table: str  # its printed number
+    grid: int  # its place in the record's `tables`
     row: int
     column: int
+
+
+class FoundTable(TypedDict):
+    """A table of the PDF's main text, or one of its parts."""
+
+    table: str
+    page: int
+    is_read: bool  # False if only its caption was found
 
 
 Evidence = list[int] | TableCell  # a span is its start and end in the abstract
@@ -55,6 +64,9 @@ class Record(TypedDict):
     out_of_date: bool
     model: str | None
     fields: dict[str, Any] | None
+    pdf: str  # its file, if it has one
+    tables: list[FoundTable]
+    table_results: list[dict[str, Any]]  # its own results in them
     evidence: dict[str, Evidence]
     dropped: list[dict[str, str]]
     doubts: dict[str, str]  # why a value should be checked, by a path as in `evidence`

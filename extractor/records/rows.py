@@ -11,11 +11,13 @@ from functools import cached_property
 from typing import Any
 
 from extractor.paper import Cell, digest
-from extractor.records.keys import PAPERS, RESULTS
-from extractor.records.record import Evidence, Record, RowNote
+from extractor.records.keys import PAPERS, RESULTS, TABLE_RESULTS
+from extractor.records.record import Evidence, Record, RowNote, TableCell
 from extractor.schema.tree import READ_BY_CODE, Node, Schema
 
 FIGURE_TYPES = {"reported_gains": "gain", "reported_scores": "score"}
+TYPES_OF_ROWS = FIGURE_TYPES | {TABLE_RESULTS: "score"}
+IN_A_TABLE = ("table", "page")  # what a figure from a PDF has besides a score's fields
 CHARACTERS_BEFORE = 30
 
 Values = dict[str, Any]  # by field name
@@ -33,7 +35,19 @@ class Row:
     edited: list[str] = dataclasses.field(default_factory=list)  # the fields that a person typed
     extra: dict[str, Cell] = dataclasses.field(default_factory=dict)
 
+    @property
+    def is_touched(self) -> bool:
+        return bool(self.is_checked or self.edited or self.extra)
+
+    @property
+    def cell(self) -> TableCell | None:
+        place = self.evidence.get("figure")
+        return place if isinstance(place, dict) else None
+
     def before(self, abstract: str) -> str:
+        """What tells its place: the text before it in the abstract, or its cell."""
+        if self.cell:
+            return "Table {table}, page {page}, row {row}, column {column}".format(**self.cell)
         return "" if self.at is None else abstract[max(0, self.at - CHARACTERS_BEFORE) : self.at]
 
 
@@ -47,7 +61,7 @@ class RowList:
 
     @cached_property
     def names(self) -> list[str]:
-        return [node.name for node in self.lists]
+        return [node.name for node in self.lists] + ([TABLE_RESULTS] if self.is_results else [])
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -69,6 +83,8 @@ class RowList:
         return str(values.get(self.lead)).casefold()
 
     def blank(self, name: str) -> Values:
+        if name == TABLE_RESULTS:
+            return self.blank("reported_scores") | dict.fromkeys(("setting", *IN_A_TABLE))
         return blank_values(self.lists[self.names.index(name)])
 
 
@@ -90,11 +106,17 @@ def row_lists(schema: Schema) -> dict[str, RowList]:
     return {row_list.table: row_list for row_list in found}
 
 
+def list_in(record: Record, name: str) -> list[Any]:
+    return (
+        record[TABLE_RESULTS] if name == TABLE_RESULTS else (record["fields"] or {}).get(name) or []
+    )
+
+
 def rows_by_path(record: Record, row_list: RowList) -> dict[str, Row]:
     """Text that was typed over a list is no row. A row has no id until the record is folded."""
     rows = {}
     for name in row_list.names:
-        for index, values in enumerate((record["fields"] or {}).get(name) or []):
+        for index, values in enumerate(list_in(record, name)):
             if isinstance(values, dict):
                 path = f"{name}.{index}"
                 row = rows[path] = Row("", name, values, doubt=record["doubts"].get(path, ""))
@@ -116,21 +138,25 @@ def rows_of(record: Record, row_list: RowList) -> list[Row]:
 
 def with_rows(record: Record, row_list: RowList, rows: list[Row]) -> Record:
     """A copy that has these rows in place of those that it had."""
-    if record["fields"] is None:
-        return record
     prefixes = tuple(f"{name}." for name in row_list.names)
 
     def others(by_path: dict[str, Any]) -> dict[str, Any]:
         return {path: item for path, item in by_path.items() if not path.startswith(prefixes)}
 
-    copy, fields = record.copy(), dict(record["fields"])
-    copy["fields"], copy["rows"] = fields, others(record["rows"])
+    copy = record.copy()
+    copy["fields"], copy["rows"] = (
+        record["fields"] and dict(record["fields"]),
+        others(record["rows"]),
+    )
     copy["evidence"], copy["doubts"] = others(record["evidence"]), others(record["doubts"])
     copy["checked"] = [path for path in record["checked"] if not path.startswith(prefixes)]
     for name in row_list.names:
         own = [row for row in rows if row.field == name]
-        texts = [item for item in fields.get(name) or [] if not isinstance(item, dict)]
-        fields[name] = [row.values for row in own] + texts
+        texts = [item for item in list_in(record, name) if not isinstance(item, dict)]
+        if name == TABLE_RESULTS:
+            copy[TABLE_RESULTS] = [row.values for row in own]
+        elif copy["fields"] is not None:
+            copy["fields"][name] = [row.values for row in own] + texts
         for index, row in enumerate(own):
             path = f"{name}.{index}"
             copy["rows"][path] = RowNote(id=row.id, at=row.at, edited=row.edited, extra=row.extra)

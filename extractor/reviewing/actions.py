@@ -9,6 +9,7 @@ from pydantic import Field
 from extractor.edits.amounts import UNIT_SIGNS
 from extractor.edits.editor import Editor, Typing
 from extractor.edits.events import Place
+from extractor.edits.values import checked_against
 from extractor.errors import ExtractorError
 from extractor.grounding.bounds import read_bound
 from extractor.grounding.figures import MEASURE, Reading, read_figures
@@ -46,7 +47,8 @@ class Confirm:
         """Nothing for a field that has no answer yet, which would otherwise stay empty for good."""
         record = view.record
         if self.path in view.rows:
-            editor.confirm_row(_place(view, view.rows[self.path][1].id), record["abstract"])
+            row = view.rows[self.path][1]
+            editor.confirm_row(_place(view, row.id), checked_against(row, record["abstract"]))
         elif self.path in view.gaps:
             dismissed = Typing(
                 COMPLETE + self.path, "Figures", "(complete)", record["doubts"][self.path]

@@ -14,7 +14,7 @@ from extractor.schema.tree import Node
 from extractor.tables.catalogue import Tables
 from extractor.tables.conflicts import cell_name, side_of
 from extractor.tables.table import Column, RowId
-from extractor.tables.wording import title_of
+from extractor.tables.wording import source_of, title_of
 from extractor.tables.writers.pages import pieces
 from extractor.tables.writers.text import as_text
 
@@ -123,6 +123,7 @@ class PaperView:
             "id": row.id,
             "table": table,
             "isResult": row_list.is_results,
+            "source": source_of(row) if row.cell else "",
             "figure": self.text(table, "figure", row.id) if row_list.has_figure else "",
             "cells": [self._cell(table, column, row.id) for column in editable],
         }

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator
 
 from extractor.files.shipped import shipped_prompt
+from extractor.schema.own_results import OWN_RESULTS
 from extractor.schema.tree import Node, Schema
 
 _WORDING = {
@@ -24,7 +25,8 @@ def system_prompt(schema: Schema, own: str | None) -> str:
     """`own` replaces the instructions and examples."""
     guide = "\n".join(["Answer with one JSON object with these keys:", *_guide(schema.fields, "")])
     examples = shipped_prompt("paper") if schema.has_paper_fields and not own else ""
-    return "\n\n".join(filter(None, [own or shipped_prompt("general"), guide, examples]))
+    instructions = own or shipped_prompt("tables" if schema is OWN_RESULTS else "general")
+    return "\n\n".join(filter(None, [instructions, guide, examples]))
 
 
 def _guide(nodes: tuple[Node, ...], indent: str) -> Iterator[str]:

@@ -60,6 +60,7 @@ def _paper(entry: _Entry, parent: dict[str, str]) -> Paper | Notice:
             "url": _unwrapped(fields.get("url", "")).replace("\\", ""),
             "pmid": fields.get("pmid"),
             "pages": fields.get("pages"),
+            "attachments": ";".join(fields.get(name, "") for name in ("file", "pdf", "local-url")),
         },
     )
 

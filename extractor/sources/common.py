@@ -168,6 +168,7 @@ def make_paper(
         citation_key=clean(values.get("citation_key")),
         pages=text["pages"],
         pmid=pmid[1] if pmid else "",
+        pdf=str(values.get("attachments") or ""),  # until its source is known
     )
     if not (paper.abstract or paper.title or paper.id or paper.doi or paper.arxiv or paper.pmid):
         return Notice(f"{place}: the record has no abstract, title or id")

@@ -5,12 +5,14 @@ import io
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from itertools import chain
 from pathlib import PurePath
 
 from extractor.errors import ExtractorError
 from extractor.files.decoding import NotTextError, decode, encoding_of
 from extractor.files.limits import check_unpacked_size, check_workbook_size
+from extractor.paper import Paper, content_digest
 from extractor.sources import delimited, labels, tagged, title_lists, workbooks
 from extractor.sources.common import Input, Items, Notice
 from extractor.sources.headers import NotAPaperListError
@@ -38,9 +40,7 @@ def read_file(content: bytes, name: str, given: Input, in_folder: bool) -> Items
         content = _unpacked(content)
     is_named_pdf = name.lower().endswith(".pdf")  # also if it is the web page that asked to log in
     if content[:1024].lstrip().startswith(b"%PDF-") or is_named_pdf:
-        from extractor.sources.pdf.read import read_pdf
-
-        return read_pdf(content, name)
+        return _read_pdf(content, name)
     if content.startswith(b"PAR1"):
         raise NotAPaperListError(_PARQUET)
     if content.startswith(_ZIP):
@@ -48,6 +48,13 @@ def read_file(content: bytes, name: str, given: Input, in_folder: bool) -> Items
     if content.startswith(_OFFICE_97):
         return _read_office_97(content, given.column)
     return _read_text(content, PurePath(name.lower().removesuffix(".gz")), given, in_folder)
+
+
+def _read_pdf(content: bytes, name: str) -> Items:
+    from extractor.sources.pdf.worker import in_a_worker
+
+    item = in_a_worker("front_matter", content, PurePath(name).stem)
+    yield replace(item, pdf_digest=content_digest(content)) if isinstance(item, Paper) else item
 
 
 def _unpacked(packed: bytes) -> bytes:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extractor.errors import ExtractorError
-from extractor.options import Options
-from extractor.paper import Paper, arxiv_id, doi
+from extractor.options import Listener, Options
+from extractor.paper import Paper, arxiv_id, doi, is_a_pdf
 from extractor.sources.common import (
     ARXIV,
     DOI,
@@ -89,18 +89,39 @@ class Part(NamedTuple):
 
     source: str
     items: Items
+    given: Input  # that it is, or lies in
 
 
-def parts_of(given: Input) -> Iterator[Part]:
+def parts_of(given: Input, is_one_of_many: bool = False) -> Iterator[Part]:
     """Their items are papers, and notices of what was not read. Raises where nothing could be."""
     source = given.source
-    if not os.path.isdir(source):
-        yield Part(source, _labelled(_read_one(given), source))
+    if is_one_of_many and is_a_pdf(source) and os.path.isfile(source):  # as from papers/*.pdf
+        yield Part(source, _read_one_of_many(Path(source), given), given)
+    elif not os.path.isdir(source):
+        yield Part(source, _labelled(_read_one(given), source), given)
     elif is_workspace(Path(source)):
         raise ExtractorError(f"{shown(source)} is a workspace, not an input: name it with -w.")
     else:
         for path in _files_in(Path(source)):
-            yield Part(str(path), _read_one_of_many(path, given))
+            yield Part(str(path), _read_one_of_many(path, given), given)
+
+
+def with_pdfs_read_ahead(parts: list[Part], listener: Listener) -> Iterator[Part]:
+    """In the same order. PDFs are slow, so they are read on all cores."""
+    pdfs = [part for part in parts if is_a_pdf(part.source)]
+    if len(pdfs) < 2:
+        yield from parts
+        return
+    from extractor.sources.pdf.worker import side_by_side
+
+    read = enumerate(side_by_side(list, (part.items for part in pdfs)), start=1)
+    for part in parts:
+        if is_a_pdf(part.source):
+            done, items = next(read)
+            listener.progress(done, len(pdfs), None)
+            yield part._replace(items=iter(items))
+        else:
+            yield part
 
 
 def _read_one(given: Input) -> Items:
@@ -141,7 +162,7 @@ def _labelled(items: Items, source: str) -> Items:
         for item in items:
             count += 1
             if isinstance(item, Paper):
-                item.source = source
+                item.source, item.pdf = source, _pdf_of(item, source)
                 yield item
             else:
                 yield replace(item, message=f"{shown(source)}: {item.message}")
@@ -154,6 +175,16 @@ def _labelled(items: Items, source: str) -> Items:
     else:
         if not count:
             yield Notice(f"{shown(source)}: it contains no papers", is_problem=False)
+
+
+def _pdf_of(paper: Paper, source: str) -> str:
+    if paper.pdf_digest:
+        return source if os.path.isfile(source) else ""
+    if not paper.pdf.strip(";"):
+        return ""
+    from extractor.sources.attachments import attached_pdf
+
+    return attached_pdf(paper.pdf, source)
 
 
 def _read_path(path: Path, given: Input, in_folder: bool) -> Items:

@@ -28,7 +28,8 @@ FORMATS = [
         re.compile(r" *([A-Z][A-Z0-9])( {1,2}[-–])(?: |$)(.*)"),
         "TY",
         {"id": "ID", "title": "TI T1", "abstract": "AB N2", "authors": "AU A1", "year": "PY Y1 DA"}
-        | {"venue": "T2 JF JO JA", "doi": "DO DI M3 L3", "url": "UR", "pages": "SP"},
+        | {"venue": "T2 JF JO JA", "doi": "DO DI M3 L3", "url": "UR", "pages": "SP"}
+        | {"attachments": "L1 L4"},
     ),
     TaggedFormat(  # MEDLINE
         re.compile(r"^PMID-\s", re.MULTILINE),
@@ -50,7 +51,7 @@ FORMATS = [
         re.compile(r"%(\S)( )(.*)"),
         "0",
         {"title": "T", "abstract": "X", "authors": "A", "year": "D", "venue": "J B"}
-        | {"doi": "R", "url": "U", "pages": "P"},
+        | {"doi": "R", "url": "U", "pages": "P", "attachments": ">"},
     ),
     TaggedFormat(  # RefWorks
         re.compile(r"^RT [A-Z][\w ,/]{3,40}\n[A-Z][A-Z0-9] ", re.MULTILINE),
@@ -132,5 +133,6 @@ def _paper(record: _Record, form: TaggedFormat) -> Paper | Notice:
         f"line {record.line}",
         {part: values[0] for part, values in found.items()}
         | {"abstract": " ".join(found["abstract"]), "authors": authors}
-        | {"doi": next(filter(None, dois), "")},
+        | {"doi": next(filter(None, dois), "")}
+        | {"attachments": "\n".join(record.all_of(form.tags.get("attachments", "")))},
     )

@@ -9,7 +9,7 @@ from extractor.markup import plain
 from extractor.paper import Cell
 from extractor.records.keys import BENCHMARKS, FIELD, RESULTS, TYPE, VALUE
 from extractor.records.record import Record
-from extractor.records.rows import FIGURE_TYPES, Row, RowList, rows_of
+from extractor.records.rows import FIGURE_TYPES, TYPES_OF_ROWS, Row, RowList, rows_of
 from extractor.schema.tree import Node
 from extractor.tables.amounts import amount_columns, one_of
 from extractor.tables.fields import (
@@ -23,7 +23,7 @@ from extractor.tables.fields import (
 from extractor.tables.papers import DOUBTS, own_columns
 from extractor.tables.survey import LONGEST_LABEL, SurveyedPaper, reports_findings
 from extractor.tables.table import Column, Look, RowId, Table, rows_for
-from extractor.tables.wording import bounded_figure, shortened, title_of
+from extractor.tables.wording import bounded_figure, shortened, source_of, title_of
 
 FINDING = " (finding)"
 
@@ -43,7 +43,7 @@ def _sentence(listed: ListedRow) -> str | None:
 
 
 def _type(listed: ListedRow) -> str:
-    return FIGURE_TYPES[listed.row.field] + (FINDING if reports_findings(listed.record) else "")
+    return TYPES_OF_ROWS[listed.row.field] + (FINDING if reports_findings(listed.record) else "")
 
 
 def _is_edited(listed: ListedRow) -> str | None:
@@ -56,6 +56,7 @@ _DIRECTIONS = {"better": "better", "worse": "worse"}
 _ID = Column("id", "ID", lambda listed: listed.record["id"], look=Look.CODE)
 _AMOUNT = amount_columns(lambda listed: listed.row.values)
 _SENTENCE = Column("sentence", "Sentence", _sentence, widest=90)
+_SOURCE = Column("source", "Source", lambda listed: source_of(listed.row))
 _DOUBTS = Column(DOUBTS, "Doubts", lambda listed: listed.row.doubt or None, widest=45)
 # The other fields of a figure get their columns from the schema.
 _CORE_OF_RESULTS = [
@@ -92,8 +93,9 @@ def results_table(papers: list[SurveyedPaper], row_list: RowList) -> Table:
     after = [*_AMOUNT, _SENTENCE, _ID, edited, _DOUBTS]
     nodes = [n for n in row_list.nodes if n.name not in ("figure", "benchmarks", "direction")]
     main = _CORE_OF_RESULTS + _field_columns(nodes, _CORE_OF_RESULTS + after)
-    table = _table(RESULTS, main + after, rows)
-    table.brief = tuple(column.key for column in (*main, edited))
+    table = _table(RESULTS, [*main, _SOURCE, *after], rows)
+    sources = [_SOURCE] if any(paper.record["tables"] for paper in papers) else []
+    table.brief = tuple(column.key for column in (*main, *sources, edited))
     table.note = (
         "A gain is a difference or ratio; a score is a level. A finding may be about other models."
     )

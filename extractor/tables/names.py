@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from extractor.grounding.names import name_key
 from extractor.markup import plain
 from extractor.records.record import Record
+from extractor.records.rows import list_in
 from extractor.tables.aliases import Aliases
 
 _WELL_KNOWN = {
@@ -57,8 +58,9 @@ class BenchmarkNames:
         self.aliases = aliases
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for record in records:
-            for entry in (record["fields"] or {}).get("benchmarks") or []:
-                name = short_form(entry["name"], record["abstract"])
+            written = [entry["name"] for entry in list_in(record, "benchmarks")]
+            written += {name for row in record["table_results"] for name in row["benchmarks"]}
+            for name in (short_form(name, record["abstract"]) for name in written):
                 spellings[name_key(name)][name] += 1
         self.usual = {
             key: min((-count, len(name), name) for name, count in counts.items())[2]

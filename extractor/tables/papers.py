@@ -1,5 +1,6 @@
 """The papers table, for any schema."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Any
 from extractor.markup import plain
 from extractor.paper import Cell
 from extractor.records.citations import is_a_citation_key
-from extractor.records.keys import EXTRA, FIELD, PAPERS, corrected_name
+from extractor.records.keys import EXTRA, FIELD, PAPERS, TABLE_RESULTS, corrected_name
 from extractor.records.record import Record
 from extractor.records.rows import FIGURE_TYPES
 from extractor.schema.tree import PAPER, Node, Schema
@@ -65,6 +66,23 @@ CITATION_KEY = Column(
     _parse_key,
     look=Look.CODE,
 )
+
+
+def _tables(record: Record) -> str | None:
+    """Accounts for each table of its PDF."""
+    counts = Counter(result["table"] for result in record[TABLE_RESULTS])
+    found = dict.fromkeys(table["table"] for table in record["tables"])
+    read = {table["table"] for table in record["tables"] if table["is_read"]}
+    parts = {
+        "Own results in": [f"{number} ({counts[number]})" for number in found if counts[number]],
+        "None found in": [number for number in found if number in read and not counts[number]],
+        "No figures read in": [number for number in found if number not in read | counts.keys()],
+    }
+    said = [f"{what} {', '.join(numbers)}." for what, numbers in parts.items() if numbers]
+    return " ".join(said) or ("No table was found." if record["pdf"] else None)
+
+
+TABLES = Column(FIELD + TABLE_RESULTS, "Tables", _tables)
 _AFTER_THE_FIELDS = [
     Column(
         "authors",
@@ -122,13 +140,26 @@ class PaperColumns:
             self.fields.append(self._field_column(node, taken))
             taken.add(self.fields[-1].header)
         doubts = Column(DOUBTS, header_for("Doubts", taken, " (ours)"), self._doubts, widest=60)
-        self.built_in = [ID, TITLE, *self.fields, status, edited, *_AFTER_THE_FIELDS, doubts]
+        tables = replace(TABLES, header=header_for(TABLES.header, taken, " (PDF)"))
+        self.built_in = [
+            ID,
+            TITLE,
+            *self.fields,
+            tables,
+            status,
+            edited,
+            *_AFTER_THE_FIELDS,
+            doubts,
+        ]
         self._headers = {corrected_name(column.key): column.header for column in self.built_in}
 
     def all(self, records: list[Record], from_inputs: Collection[str]) -> list[Column]:
         names = (name for record in records for name in record["extra"])
-        is_needed = any(record.get("abstract_source") for record in records)
-        shown = [column for column in self.built_in if column is not ABSTRACT_SOURCE or is_needed]
+        is_needed = {
+            ABSTRACT_SOURCE.key: any(record["abstract_source"] for record in records),
+            TABLES.key: self.schema.has_paper_fields and any(record["pdf"] for record in records),
+        }
+        shown = [column for column in self.built_in if is_needed.get(column.key, True)]
         return shown + own_columns(names, self.built_in, itemgetter("extra"), from_inputs)
 
     def table(self, records: list[Record], from_inputs: Collection[str]) -> Table:
@@ -167,14 +198,19 @@ class PaperColumns:
         return status
 
     def _doubts(self, record: Record) -> str | None:
-        lines = []
+        lines, in_tables = [], 0
         for path, reason in record["doubts"].items():
             name, _, index = path.partition(".")
             subject = self._headers[corrected_name(FIELD + name)]
+            if index and name == TABLE_RESULTS:
+                in_tables += 1
+                continue
             if index:
                 item = (record["fields"] or {})[name][int(index)]
                 subject = plain(str(next(iter(item.values()))))
             lines.append(f"{subject}: {reason}")
+        if in_tables:
+            lines.append(f"Figures from its tables: {in_tables:,}, as Results shows")
         return "\n".join(lines) or None
 
     def _edited(self, record: Record) -> str | None:

@@ -7,7 +7,7 @@ from extractor.edits.amounts import UNIT_SIGNS
 from extractor.grounding.sentences import proposal
 from extractor.markup import plain
 from extractor.records.record import Record
-from extractor.records.rows import Values
+from extractor.records.rows import Row, Values
 
 BOUNDS = {"up_to": "up to", "at_least": "at least", "below": "below", "about": "about"}
 # As in "a 3.1-point gain" and "7.1% points", which read badly before "better".
@@ -107,6 +107,14 @@ def figure_in_full(result: Values) -> str:
     if baseline := result.get("baseline"):
         parts.append(f"vs {plain(baseline)}")
     return " ".join(parts) + _setting(result)
+
+
+def source_of(row: Row) -> str | None:
+    """None for a figure that a person added."""
+    place = row.cell or row.values
+    if place.get("table"):
+        return f"Table {place['table']}, p. {place['page']}"
+    return None if row.at is None else "Abstract"
 
 
 def introduced(record: Record) -> list[str]:

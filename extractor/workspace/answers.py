@@ -1,6 +1,6 @@
 """The one rule for where a paper stands with a job, and which answer it shows meanwhile."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -44,10 +44,15 @@ class Answers:
 
     def standing(self, entry: Entry, job_digest: str, schema: Schema) -> Standing:
         paper = entry.paper
-        text = digest(paper.abstract)
-        question = Question(cache_key(job_digest, text), text, paper.id, paper.abstract)
+        question = Question.about(paper.id, paper.abstract, digest(paper.abstract), job_digest)
         if not paper.abstract:
             return Standing(State.NO_ABSTRACT, question)
+        return self.standing_of(question, job_digest, schema, entry.earlier)
+
+    def standing_of(
+        self, question: Question, job_digest: str, schema: Schema, earlier_texts: Sequence[str] = ()
+    ) -> Standing:
+        text = question.text_digest
         former = [cache_key(job, text) for job in self.former_jobs.get(job_digest, ())]
         keys = {question.key, *former}
         for answer in reversed(self.cache.answers_about(text)):
@@ -55,7 +60,7 @@ class Answers:
                 return Standing(State.CURRENT, question, answer, answer)
 
         attempt = self.cache.latest(question.key)
-        earlier = self._earlier_answer([text, *reversed(entry.earlier)], schema)
+        earlier = self._earlier_answer([text, *reversed(earlier_texts)], schema)
         if any(key in self.awaited for key in keys):
             state = State.AWAITED
         elif attempt and attempt.status == "failed":

@@ -55,6 +55,7 @@ class Consent:
         self.exported = self._own.exported
         self._new_servers: dict[str, AllowedServer] = {}
         self.has_refused = False
+        self.refused_attachments: list[str] = []
         self.refused_links: list[str] = []  # they lie in the project, and lead out of it
 
     def allow_paths(self, *paths: str | None) -> None:
@@ -79,9 +80,11 @@ class Consent:
 
     def has_path(self, path: str) -> bool:
         given = Path(os.path.normpath(path))
-        if not self._own.paths.isdisjoint(map(str, [given, *given.parents])):
-            return True
-        return given.resolve().is_relative_to(self.project)
+        return self._is_named(path) or given.resolve().is_relative_to(self.project)
+
+    def _is_named(self, path: str) -> bool:
+        given = Path(os.path.normpath(path))
+        return not self._own.paths.isdisjoint(map(str, [given, *given.parents]))
 
     @property
     def has_lookup(self) -> bool:
@@ -102,6 +105,13 @@ class Consent:
         is_allowed = self.has_path(path)
         if not is_allowed and Path(path).is_relative_to(self.project):
             self.refused_links.append(path)
+        return self._noting(is_allowed)
+
+    def may_use_attachment(self, path: str, sources: list[str]) -> bool:
+        """To name a bibliography is to name its files. One that only came along names nothing."""
+        is_allowed = self.has_path(path) or any(map(self._is_named, sources))
+        if not is_allowed:
+            self.refused_attachments.append(path)
         return self._noting(is_allowed)
 
     def _noting(self, is_allowed: bool) -> bool:

@@ -36,6 +36,7 @@ from extractor.workspace.cache import Cache
 from extractor.workspace.consent import Consent
 from extractor.workspace.settings import Settings, after_a_move
 from extractor.workspace.stamps import Stamped, Stamps
+from extractor.workspace.table_store import TableStore
 
 
 @dataclass
@@ -73,6 +74,7 @@ class Contents:
     ledger: Ledger
     exported: Exported
     consent: Consent
+    tables: TableStore
 
     def answers(self) -> Answers:
         settings = self.settings
@@ -116,6 +118,7 @@ class Workspace:
         self.report = self.path / "report.html"
         self.workbook = self.path / "papers.xlsx"
         self.changes = self.path / "changes.jsonl"
+        self.tables = self.path / "tables"
         self.aliases = self.path / "aliases.txt"
 
     @classmethod
@@ -168,7 +171,7 @@ class Workspace:
 
     def may_follow_its_links(self, consent: Consent) -> bool:
         """A copy of a project must not write into the original's shared folder."""
-        files = [self.path.resolve() / name for name in (*self.OWN_FILES, "backups")]
+        files = [self.path.resolve() / name for name in (*self.OWN_FILES, "backups", "tables")]
         refused = [file for file in files if not consent.may_use(str(file))]
         return not refused
 
@@ -192,7 +195,9 @@ class Workspace:
             consent.allow_paths(str(self.path.resolve()))
         cache, ledger = Cache(self.path / "cache.jsonl"), load(self.path / "batches.json", Ledger)
         exported = load(self.path / "exports.json", Exported)
-        return Contents(settings, library, log, cache, ledger, exported, consent)
+        return Contents(
+            settings, library, log, cache, ledger, exported, consent, TableStore(self.tables)
+        )
 
     def save(self, contents: Contents) -> None:
         """Answers, batches and edits are not among these: they are saved as they come."""
@@ -231,7 +236,8 @@ class Workspace:
         files = [self.path / name for name in self.OWN_FILES]
         files += [Path(export.file) for export in settings.exports]
         try:
-            return digest(str([code_digest(), self.home, *map(file_digest, files)]))
+            stored = sorted(file.name for file in self.tables.glob("[!.]*"))
+            return digest(str([code_digest(), self.home, stored, *map(file_digest, files)]))
         except OSError:  # as on Windows, for a table that is open
             return None
 

@@ -49,6 +49,7 @@ class Settings(ModelChoice):
     prompt_file: str | None = None
     prompt: str | None = None
     digest: str = ""  # of the job that these made, at the last run
+    tables_digest: str = ""  # of the job on PDFs' tables; empty until a run has started it
     earlier_digests: list[str] = field(default_factory=list)  # of the jobs run here before
     # The jobs that differ only in our own wording, by `Job.choice`. Their answers all stand.
     same_jobs: dict[str, list[str]] = field(default_factory=dict)
@@ -80,12 +81,13 @@ class Settings(ModelChoice):
         headers = {column.name: column.header for column in columns if column.header}
         return replace(schema, headers=headers) if headers else schema
 
+    def current_digests(self) -> set[str]:
+        jobs = [self.digest, self.tables_digest, *(column.digest for column in self.columns)]
+        return set(filter(None, jobs))
+
     def digests(self) -> set[str]:
         """Of all the jobs that were ever run here."""
-        return {
-            *self.earlier_digests,
-            *filter(None, [self.digest, *(c.digest for c in self.columns)]),
-        }
+        return {*self.earlier_digests, *self.current_digests()}
 
     def with_same_jobs(self, choice: str, digests: Iterable[str]) -> "Settings":
         jobs = sorted({*self.same_jobs.get(choice, []), *digests})
@@ -100,6 +102,9 @@ class Settings(ModelChoice):
         """Whether the model knows the main fields, or that column."""
         is_built_in = not (column or self.schema or self.prompt)
         return is_built_in or not is_tuned((column and column.model) or self.model or "local")
+
+    def could_ask_about_tables(self) -> bool:
+        return bool(self.base_url) and self.main_schema().has_paper_fields
 
     def servers(self, ledger: Ledger) -> list[str]:
         """The main one first."""

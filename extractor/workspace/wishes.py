@@ -28,15 +28,18 @@ def wishes(contents: "Contents") -> Iterator[str]:
     """All that `allow_all` would add, in words."""
     settings, consent = contents.settings, contents.consent
     servers = settings.servers(contents.ledger)
+    has_pdfs = any(entry.paper.pdf for entry in contents.library.shown())
     for url in servers:
         if not consent.has_server(url, is_main=url == servers[0]):
             with_the_key = ", with your API key," if url == servers[0] else ""
-            yield f"send abstracts{with_the_key} to {url}"
+            what = "abstracts and PDFs' tables" if has_pdfs else "abstracts"
+            yield f"send {what}{with_the_key} to {url}"
     if settings.lookup and not consent.has_lookup:
         yield "send the titles and ids of papers with no abstract to arXiv and OpenAlex"
     uses = dict.fromkeys(settings.files_read(), "read")
     uses |= {export.file: "write" for export in settings.exports}
     yield from (f"{use} {shown(path)}" for path, use in uses.items() if not consent.has_path(path))
+    yield from (f"read {shown(path)}" for path in dict.fromkeys(consent.refused_attachments))
     for link in dict.fromkeys(consent.refused_links):
         yield f"follow the link {shown(link)} to {os.path.realpath(link)}"
 

@@ -67,7 +67,7 @@ def test_a_fatal_fault_on_a_worker_ends_the_run(cli, server, on_ray):
 
 
 def test_the_embedded_model_on_ray(cli, on_ray, tuned_weights):
-    assert cli("run", ROOT / "seeds", "--limit", 2, *on_ray).code == 1
+    assert cli("run", ROOT / "seeds" / "starter.txt", "--limit", 2, *on_ray).code == 1
     assert statuses()[:3] == ["ok", "ok", "pending"]
     assert next(iter(records().values()))["fields"]["method_name"] == "RowWalker"
 

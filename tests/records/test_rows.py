@@ -49,7 +49,7 @@ def test_a_new_field_of_a_figure_is_a_column_and_older_workbooks_still_merge(ser
 
 def test_a_tables_cell_stays_with_its_row(started):
     record, results = extractor.load_records()[0], row_lists(PAPER)[RESULTS]
-    cell = TableCell(page=7, table="2", row=5, column=3)
+    cell = TableCell(page=7, table="2", grid=2, row=5, column=3)
     gain, score = rows_of(record, results)
     score.evidence = {"figure": cell}
     score.field = gain.field

@@ -1,9 +1,12 @@
 import shutil
 import subprocess
+import textwrap
 
 import pytest
 
 import extractor
+from extractor.sources.pdf.glyphs import with_plain_letters
+from extractor.sources.pdf.ligatures import ligatures_in
 from tests.helpers import records, write
 from tests.pdfs import Page, pdf
 from tests.scripted import abstract
@@ -22,8 +25,8 @@ LICENCE = (
 PARTS = [f"Background: {TEXT}", "Methods: We stood on the pier.", "Conclusions: It was wet."]
 
 
-def front():
-    return Page().put(TITLE, 17, "bold", width=40).put("Ada Lind and Ben Okafor", 11)
+def front(authors="Ada Lind and Ben Okafor"):
+    return Page().put(TITLE, 17, "bold", width=40).put(authors, 11)
 
 
 def body(page, heading="1 Introduction"):
@@ -167,10 +170,111 @@ def test_a_pdf_does_not_replace_the_abstract_of_its_entry(cli, server):
 
 @pytest.mark.parametrize(("order", "rows"), [(("a.bib", "a.pdf"), 3), (("a.pdf", "a.bib"), 2)])
 def test_a_pdf_never_joins_two_papers_of_one_title(cli, server, order, rows):
-    pdf("a.pdf", *LAYOUTS["headed"]())
+    pdf("a.pdf", body(front(authors="").put("Abstract", 12, "bold").put(TEXT, gap=4)))
     entries = (
         f"@article{{{name}, title={{{TITLE}}}, author={{{name}}}}}\n" for name in ("Li", "Wu")
     )
     write("a.bib", "".join(entries))
     cli.ok("run", *order, *server.flags)
     assert len(records()) == rows
+
+
+def headed(text=TEXT, **options):
+    return front(**options).put("Abstract", 12, "bold").put(text, gap=4)
+
+
+def read_one(*pages, **options):
+    [paper] = extractor.read(pdf("a.pdf", *pages, **options))
+    return paper
+
+
+@pytest.mark.parametrize(
+    ("byline", "authors"),
+    [
+        ("Ada Lind, Ben van Okafor and C. D. Roe", ["Ada Lind", "Ben van Okafor", "C. D. Roe"]),
+        ("ADA LIND, Member, IEEE, AND BEN OKAFOR", ["Ada Lind", "Ben Okafor"]),
+        ("Anonymous Authors", []),
+        ("Ada Lind, Harbour University", []),
+        ("Learning the Tides with Graphs", []),
+    ],
+)
+def test_the_authors_or_none(byline, authors):
+    assert read_one(body(headed(authors=byline))).authors == authors
+
+
+def test_the_year_is_the_notices_or_else_that_of_the_first_version():
+    def stamped():
+        return body(headed()).stamp("arXiv:1901.01234v5 [cs.CL] 3 Feb 2024")
+
+    assert read_one(stamped()).year == 2019
+    assert read_one(stamped().put("Proceedings of TIDES 2020, pages 1-9", y=30)).year == 2020
+    assert read_one(body(headed())).year is None
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "whole"),
+    [
+        ("See https://github.", "com/a/b.", "See https://github.com/a/b."),
+        ("See https:", "//a.org/b.", "See https://a.org/b."),
+        ("See https://a.org/", "TideLoom.", "See https://a.org/TideLoom."),
+        ("See https://a.org/", "and say so.", "See https://a.org/ and say so."),
+        ("See https://a.org.", "We like it.", "See https://a.org. We like it."),
+        ("On Im-", "ageNet-1K.", "On ImageNet-1K."),
+        ("It is Tide-", "GPT.", "It is Tide-GPT."),
+    ],
+)
+def test_what_a_lines_end_splits(end, start, whole):
+    assert read_one(body(headed(f"{TEXT} {end}").put(start, gap=0))).abstract == f"{TEXT} {whole}"
+
+
+def test_a_title_in_capitals_or_partly_in_italics_and_beside_a_logo():
+    def title_of(page):
+        return read_one(body(page.put("Abstract", 12, "bold").put(TEXT, gap=4))).title
+
+    capitals = Page().put("COASTAL FORE-", 17).put("CASTS FOR ALL", 17, gap=0)
+    assert title_of(capitals) == "COASTAL FORECASTS FOR ALL"
+    italics = Page().put("The Spawning of", 17).put("Limulus tidalis", 17, "italic", gap=0)
+    assert title_of(italics) == "The Spawning of Limulus tidalis"
+    assert title_of(Page().put(TITLE, 12, "bold").put("Harbour Lab", 24, gap=30)) == TITLE
+
+
+def test_line_numbers_are_no_text():
+    page = front().put("Abstract", 12, "bold").put("", gap=0)
+    for number, line in enumerate(textwrap.wrap(TEXT, 50), start=11):
+        page.put(f"{number}  {line}", gap=0)
+    assert read_one(body(page)).abstract == TEXT
+
+
+def test_a_caption_in_the_next_column_is_no_part_of_the_abstract():
+    first, _, rest = TEXT.partition(" working ")
+    page = front().put("Abstract", 12, "bold", y=600).put(f"{first} working", width=53, gap=4)
+    page.put("Figure 1: The error of each model at the twelve harbours.", x=320, width=53, y=600)
+    assert read_one(page.put(rest, x=320, width=53, gap=30)).abstract == TEXT
+
+
+def test_a_doi_in_a_sentence_is_another_papers():
+    page = body(headed()).put(
+        "We build on the survey of Tern (https://doi.org/10.5555/tern.4) here."
+    )
+    assert read_one(page).doi == ""
+
+
+def test_an_abstract_with_no_heading_says_so_and_a_supplement_has_none():
+    assert read_one(body(front().put(TEXT))).abstract_source == "PDF, with no heading"
+    supplement = Page().put(f"Supplementary Material for {TITLE}", 17, "bold", width=40)
+    assert read_one(body(supplement.put(TEXT))).abstract == ""
+
+
+def test_a_thesis_has_its_abstract_late():
+    pages = [Page().put(TITLE, 20, "bold", width=40), Page(), Page().put("For my parents"), Page()]
+    assert read_one(*pages, Page().put("Abstract", 14, "bold").put(TEXT)).abstract == TEXT
+
+
+def test_letters_that_a_font_does_not_name():
+    assert ligatures_in("an e\x81cient and di\x82erent \x83") == {0x81: "ffi", 0x82: "ff"}
+    assert with_plain_letters("Top-\U0001d458") == "Top-k"
+
+
+def test_one_scan_among_named_pdfs_does_not_stop_the_run(cli, server):
+    ran = cli("run", pdf("scan.pdf", Page()), pdf("good.pdf", body(headed())), *server.flags)
+    assert (ran.code, list(records())) == (1, ["good"])

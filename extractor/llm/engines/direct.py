@@ -76,7 +76,7 @@ class Queue:
         model, job = asker.endpoint.model, asker.job.digest
         outcome = Outcome(question.key, question.text_digest, question.paper, model, job=job)
         try:
-            outcome.answer = await asker.ask(question.abstract, outcome)
+            outcome.answer = await asker.ask(question.text, outcome)
             outcome.status = "ok"
         except OverBudgetError:
             self.questions = iter(())

@@ -74,6 +74,10 @@ function rowCard(row) {
   const words = line(...keys.filter((key) => cellOf(row, key)).map((key) => input(cellOf(row, key), row)));
   const numbers = line(...["value", "unit", "bound"].map((key) => input(cellOf(row, `fields.${key}`), row)));
   numbers.classList.add("in-hand");
+  if (row.source) {
+    const source = element("span", { className: "note" }, row.source);
+    return card(row, line(figure, source, remove), line(input(cellOf(row, BENCHMARKS), row)), words, numbers);
+  }
   return card(row, line(figure, typeButtons(row), remove), ...benchmarkButtons(row), words, numbers);
 }
 

@@ -13,10 +13,11 @@ from extractor.sources.pdf.blocks import (
     block_from,
 )
 from extractor.sources.pdf.lines import Line, line_below
+from extractor.sources.pdf.tables.captions import ANY_CAPTION
 
 FEWEST_WORDS, FEWEST_WORDS_WITH_NO_HEADING, MOST_WORDS = 12, 30, 900
 MOST_WORDS_OF_A_NOTE = 20  # such as a dedication
-MOST_PAGES = 3  # a cover or two may come first
+MOST_PAGES, MOST_PAGES_WITH_NO_HEADING = 12, 3  # a thesis has many before its abstract
 FEWEST_LINES_OF_BODY = 6
 FARTHEST_FROM_ITS_HEADING = 5  # in sizes of the heading's type
 
@@ -27,7 +28,8 @@ _HEADING = re.compile(
 _NOT_AN_ABSTRACT = re.compile(
     r"creative commons|licen[cs]ed? under|\blicensee|copyright (?:\W*\d|holder|protect)|©"
     r"|is permitted|permits unrestricted|all rights reserved|open[- ]access|permission to"
-    r"|terms (?:and|&) conditions|terms of use|\w@\w|to cite this|peer[- ]review|has been accepted"
+    r"|terms (?:and|&) conditions|terms of use"
+    r"|\w@[\w-]+\.[a-z]|to cite this|peer[- ]review|has been accepted"
     r"|(?:supported|funded) (?:in part )?by|department of|corresponding author"
     r"|^(?:fig(?:ure)?|table)\W{1,2}\d",
     re.IGNORECASE,
@@ -47,21 +49,26 @@ class Found(NamedTuple):
     text: str
     page: int
     lines: list[Line]
+    has_a_heading: bool
 
 
 class NoAbstractError(Exception):
     pass
 
 
-def find_abstract(page_at: PageAt, title: list[Line]) -> Found:
+def find_abstract(page_at: PageAt, title: list[Line], needs_a_heading: bool) -> Found:
     has_the_body_begun = False
     for number in range(MOST_PAGES):
+        is_late = number >= MOST_PAGES_WITH_NO_HEADING
+        if is_late and has_the_body_begun:
+            break
         page = [line for line in page_at(number) if line not in title]
-        block = _under_a_heading(page, is_summary_allowed=not has_the_body_begun)
-        if not block and not has_the_body_begun:
+        block = headed = _under_a_heading(page, is_summary_allowed=not has_the_body_begun)
+        if not (block or has_the_body_begun or needs_a_heading or is_late):
             block = _set_apart(page)
         if block:
-            return Found(_text_of(_to_its_end(block, page, page_at, number)), number, block.lines)
+            text = _text_of(_to_its_end(block, page, page_at, number))
+            return Found(text, number, block.lines, bool(headed))
         if any(INTRODUCTION.match(line.text) for line in page):
             break
         has_the_body_begun |= sum(_is_prose(line.text) for line in page) > 5 * FEWEST_LINES_OF_BODY
@@ -119,6 +126,9 @@ def _set_apart(page: list[Line]) -> Block | None:
     if block.is_closed:
         return block
     lower = [o for o in page if o.baseline < block.lines[-1].baseline and _is_prose(o.text)]
+    lower = sorted(lower, key=lambda line: -line.baseline)[
+        : 2 * FEWEST_LINES_OF_BODY
+    ]  # no footnotes
     unlike = [line for line in lower if not _is_set_alike(line, main)]
     has_another_body = len(unlike) >= max(FEWEST_LINES_OF_BODY, 0.9 * len(lower))
     is_body_size = unlike and Block(unlike).main_line.size > 0.8 * main.size
@@ -164,18 +174,19 @@ def _is_set_alike(line: Line, main: Line) -> bool:
 
 def _to_its_end(block: Block, page: list[Line], page_at: PageAt, number: int) -> Block:
     """Over the end of a column, or of a page."""
-    if not block.breaks_off:
-        return block if block.after else _with_the_next_page(block, page_at(number + 1))
     main, top = block.main_line, block.lines[0].baseline + 4 * block.main_line.size
     next_column = [line for line in page if line.left > main.right - 1 and line.baseline < top]
+    if not block.breaks_off:
+        is_last = not block.after or (block.after.size < main.size and not block.is_closed)
+        return _with_its_rest(block, next_column or page_at(number + 1)) if is_last else block
     rest = _first_block_like(main, next_column) or _first_block_like(main, page_at(number + 1))
     if not rest or rest.breaks_off:
         raise NoAbstractError("its end could not be found")
     return Block(block.lines + rest.lines)
 
 
-def _with_the_next_page(block: Block, page: list[Line]) -> Block:
-    """A page may end just where a sentence does. Then the next shows where the abstract ends."""
+def _with_its_rest(block: Block, page: list[Line]) -> Block:
+    """A column may end just where a sentence does. Then the next shows where the abstract ends."""
     rest = _first_block_like(block.main_line, page)
     if not rest or _is_past_the_front_matter(rest.lines[0], page):
         return block
@@ -186,6 +197,8 @@ def _with_the_next_page(block: Block, page: list[Line]) -> Block:
 
 
 def _first_block_like(main: Line, lines: list[Line]) -> Block | None:
+    captions = [block_from(o, lines, paragraphs=False) for o in lines if ANY_CAPTION.match(o.text)]
+    lines = [line for line in lines if not any(line in caption.lines for caption in captions)]
     for line in sorted(lines, key=lambda line: (-round(line.baseline), line.left)):
         if line.has_the_size_of(main) and line.font == main.font:
             block = block_from(line, lines, paragraphs=False)

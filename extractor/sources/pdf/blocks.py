@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median, mode
 
+from extractor.sources.hyphens import continues_a_link
 from extractor.sources.pdf.lines import Line, line_below
 
 # Shares of the usual distance between the block's lines.
@@ -93,6 +94,8 @@ def _belongs(line: Line, block: Block, paragraphs: bool) -> bool:
     is_mid_sentence = not _SENTENCE_END.search(last.text) and line.text[0].islower()
     if FOLLOWS_AN_ABSTRACT.match(line.text) or INTRODUCTION.match(line.text):
         return is_mid_sentence and line.has_the_size_of(main) and gap < 1.5 * line.size
+    if continues_a_link(line.text, last.text):  # which may be in smaller type
+        return gap < USUAL_LINE_SPACING * main.size
     if _is_the_next_part(line, block):
         return gap < 2 * WIDEST_LINE_SPACING * main.size
     follows_a_lone_label = len(last.text) < LONGEST_HEADING and Block([last]).parts()

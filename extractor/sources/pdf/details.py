@@ -3,6 +3,7 @@
 import re
 
 from extractor.paper import ARXIV_ID, doi
+from extractor.sources import hyphens
 from extractor.sources.pdf.lines import Line, line_below
 
 FEWEST_WORDS = 3  # in most titles; a journal's name and "Research Article" have fewer
@@ -15,6 +16,7 @@ _NO_TITLE = re.compile(
     r"|supp(?:lementary|orting) \w+$|\S*\d{4}\S*$",  # a paper's number
     re.IGNORECASE,
 )
+_UNFINISHED = re.compile(r"(?:[:-]|\b(?:of|in|for|and|the|on|with|to|from|by))$")
 _ARXIV_STAMP = re.compile(rf"arXiv:{ARXIV_ID}(?<=v\d)\d?\s*(?:\[|\d\d?\s*[A-Z])")
 # Those that templates come with, and those of data: Zenodo, figshare, Dryad, OSF and Mendeley.
 _NOT_ITS_DOI = re.compile(
@@ -31,7 +33,9 @@ def title_lines(page: list[Line], stated: str) -> list[Line]:
             return block
     body_size = max(page, key=lambda line: len(line.text)).size if page else 0
     telling = [b for b in blocks if len(_text_of(b).split()) >= FEWEST_WORDS]
-    candidates = [b for b in telling if b[0].size > 1.25 * body_size] or blocks
+    # A logo has few words. It may be larger than a plain title, but then comes after it.
+    plain = [block for block in telling[:1] if block is blocks[0] and block[0].size > body_size]
+    candidates = [b for b in telling if b[0].size > 1.25 * body_size] or plain or blocks
     largest = max((block[0].size for block in candidates), default=0)
     large = [block for block in candidates if block[0].size >= NEARLY_AS_LARGE * largest]
     if largest <= 1.25 * body_size:  # as large as names and headings, but it comes first
@@ -55,11 +59,18 @@ def _blocks(page: list[Line]) -> list[list[Line]]:
 
 def _goes_on(last: Line, line: Line) -> bool:
     is_near = last.baseline - line.baseline < 2.1 * line.size
-    return is_near and line.has_the_size_of(last) and line.font == last.font
+    is_unfinished = _UNFINISHED.search(last.text)  # then a name in italics may follow
+    return is_near and line.has_the_size_of(last) and bool(line.font == last.font or is_unfinished)
 
 
 def _text_of(block: list[Line]) -> str:
     return " ".join(line.text for line in block)
+
+
+def title_text(lines: list[Line], stated: str, elsewhere: str) -> str:
+    """Capitals hide how a name is spelled, but the title that the file states may show it."""
+    text = hyphens.joined("\n".join(line.text for line in lines), elsewhere).rstrip("*∗†‡⋆ ")
+    return stated if text.isupper() and _letters(text) == _letters(stated) else text
 
 
 def _letters(text: str) -> str:
@@ -76,9 +87,17 @@ def stamped_arxiv_id(turned_text: str) -> str:
     return match[1] if match else ""
 
 
+def _is_in_a_sentence(line: Line) -> bool:
+    """As that of a cited paper is."""
+    words = line.text.split()
+    is_a_notice = re.search(r"©|(?i:published|journal|available|article|doi: )", line.text)
+    return sum(word.isalpha() and word.islower() for word in words) > 3 and not is_a_notice
+
+
 def own_doi(lines: list[Line], stated: str) -> str:
     """Of several, the paper's own is in the file's properties, or in the header or footer."""
     found = {line: name for line in lines if (name := doi(line.text))}
+    found = {line: name for line, name in found.items() if not _is_in_a_sentence(line)}
     found = {line: name for line, name in found.items() if not _NOT_ITS_DOI.search(name)}
     whole = {
         line: name

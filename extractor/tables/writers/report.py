@@ -35,7 +35,7 @@ def report_html(tables: Tables, hidden: Mapping[str, list[str]]) -> str:
                 "benchmarks": benchmarks.get(record["id"], []),
                 "pieces": pieces(record),
                 "doubtful": sorted(
-                    {headers[FIELD + p.partition(".")[0]] for p in record["doubts"]}
+                    {headers[FIELD + path.partition(".")[0]] for path in record["doubts"]}
                 ),
                 "dropped": record["dropped"],
             }
