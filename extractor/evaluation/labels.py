@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from extractor.errors import ExtractorError
 from extractor.files.decoding import read_text
@@ -13,6 +13,7 @@ from extractor.sources.common import Notice, clean
 from extractor.sources.json_stream import json_values
 
 Accepted = Annotated[list[str], Field(min_length=1)]  # the wordings that count, best first
+Kind = TypeVar("Kind", bound=BaseModel)
 NEARBY = r"[^\d.;]{1,16}"  # a few small words, and no figure
 
 
@@ -64,7 +65,7 @@ class Labels(BaseModel):
 
 class Labelled(BaseModel, coerce_numbers_to_str=True):
     id: str = ""
-    abstract: str
+    abstract: Annotated[str, AfterValidator(clean)]
     labels: Labels
 
 
@@ -78,17 +79,17 @@ def json_rows(path: Path) -> list[tuple[int, Any]]:
     return [row for row in rows if not isinstance(row, Notice)]
 
 
-def read_labelled(path: Path) -> list[Labelled]:
+def read_labelled(path: Path, kind: type[Kind]) -> list[Kind]:
     labelled = []
     for line, row in json_rows(path):
         try:
-            item = Labelled.model_validate(row)
+            labelled.append(
+                kind.model_validate({"id": str(line)} | row if isinstance(row, dict) else row)
+            )
         except ValidationError as error:
             first = error.errors()[0]
             cause = f"{'.'.join(map(str, first['loc'])) or 'the line'}: {first['msg']}"
             raise ExtractorError(
-                f"{path}, line {line}: not a labelled abstract ({cause}). See docs/training.md."
+                f"{path}, line {line}: not a labelled paper ({cause}). See docs/training.md."
             ) from None
-        item.id, item.abstract = item.id or str(line), clean(item.abstract)
-        labelled.append(item)
     return labelled

@@ -62,7 +62,7 @@ def bare(name: str) -> str:
     return "".join(c for c in name if c.isalnum() or c in "+*∞")
 
 
-def _is_one_of(name: str, accepted: list[str]) -> bool:
+def is_one_of(name: str, accepted: list[str]) -> bool:
     forms = {bare(form) for form in [name, *name.replace(")", "(").split("(")]}
     return any(bare(other) in forms for other in accepted if bare(other))
 
@@ -108,7 +108,7 @@ class _Row(NamedTuple):
 
 def _first_name(name: str, labels: Labels) -> str:
     groups = (entry.names for entry in labels.benchmarks)
-    return next((names[0] for names in groups if _is_one_of(name, names)), name)
+    return next((names[0] for names in groups if is_one_of(name, names)), name)
 
 
 def _rows(gains: list[dict[str, Any]], scores: list[dict[str, Any]], labels: Labels) -> list[_Row]:
@@ -171,7 +171,7 @@ def comparisons(labels: Labels, fields: dict[str, Any]) -> dict[str, tuple[Items
     task, method, kind = fields.get("task") or "", fields.get("method_name"), fields.get("kind")
     task_is_right = any(_shares_most_words(task, other) for other in labels.task)
     methods = labels.method or []
-    method_is_right = _is_one_of(method, methods) if method else bool(fields and not methods)
+    method_is_right = is_one_of(method, methods) if method else bool(fields and not methods)
     benchmarks = [_first_name(entry["name"], labels) for entry in fields.get("benchmarks", [])]
     baselines = fields.get("baselines", [])
 
