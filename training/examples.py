@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from extractor.evaluation.labels import json_rows, read_labelled
+from extractor.evaluation.labels import Labelled, json_rows, read_labelled
 from extractor.files.shipped import shipped_prompt
 from extractor.grounding import Grounded, ground
 from extractor.grounding.sentences import sentences
@@ -84,7 +84,7 @@ def read_answers(path: Path) -> Iterator[tuple[str, PaperFields]]:
     """From labels, or from records: those are grounded already, and hold the user's edits."""
     rows = [row for _, row in json_rows(path)]
     if not any(isinstance(row, dict) and "status" in row for row in rows):
-        for row in read_labelled(path):
+        for row in read_labelled(path, Labelled):
             yield row.abstract, row.labels.as_answer(row.abstract)
         return
     for record in rows:
