@@ -110,7 +110,7 @@ def test_a_merge_brings_columns_comments_and_drop_downs_once(cli):
         rule = DataValidation("list", '"yes,no"')
         rule.add(sheet["p2", "Keep"])
         sheet.sheet.add_data_validation(rule)
-        sheet.other("Results").add(ID="p3", Value=7, Source="Table 2")
+        sheet.other("Results").add(ID="p3", Value=7, Origin="Table 2")
         sheet.book.create_sheet("Scratch")
     ran = cli.ok("merge", theirs)
     assert "Keep (1)" in ran.err
@@ -119,7 +119,7 @@ def test_a_merge_brings_columns_comments_and_drop_downs_once(cli):
     assert sheet["p0", "Task"].comment.text == "Ana: ours\n\nBo: theirs"
     assert sheet["p2", "Keep"].value == "yes"
     assert '"yes,no"' in [rule.formula1 for rule in sheet.sheet.data_validations.dataValidation]
-    assert sheet.other("Results").find(ID="p3", Value=7, Source="Table 2")
+    assert sheet.other("Results").find(ID="p3", Value=7, Origin="Table 2")
 
     stored = read_rows("extracted/corrections.jsonl")
     assert "nothing new" in cli.ok("merge", theirs).err

@@ -194,12 +194,12 @@ def test_undo_takes_back_a_papers_figures(cli, started):
 
 def test_edited_figures_outlive_the_workbook(cli, started):
     with editing("Results") as sheet:
-        sheet[sheet.find(Value=1.5), "Source"] = "Table 2"
+        sheet[sheet.find(Value=1.5), "Origin"] = "Table 2"
         sheet.add(ID="p0", Value=3)
     cli.ok("run")
     BOOK.unlink()
     cli.ok("run")
-    assert Sheet("Results").find(Value=1.5, Source="Table 2")
+    assert Sheet("Results").find(Value=1.5, Origin="Table 2")
     assert Sheet("Results").find(ID="p0", Value=3, Edited="yes")
 
 
