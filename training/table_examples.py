@@ -133,7 +133,9 @@ class Examples:
     def benchmark(self) -> Iterator[Example]:
         for view, measure, line, column, weight in self._columns():
             for facts, share in ((self.facts, 1), (self.unknowing, WEIGHT_AS_IF_UNKNOWN)):
-                options = benchmark_options(view, measure, benchmarks_in_a_row(line, facts), facts)
+                options = benchmark_options(
+                    view, measure, benchmarks_in_a_row(view, line, facts), facts
+                )
                 right = _right_benchmarks(options, column) or [""]
                 are_right = [name in right for name in options]
                 yield Example(list(options.values()), are_right, weight * share)
@@ -141,7 +143,9 @@ class Examples:
     def metric(self) -> Iterator[Example]:
         facts = self.facts
         for view, measure, line, column, weight in self._columns():
-            benchmarks = benchmark_options(view, measure, benchmarks_in_a_row(line, facts), facts)
+            benchmarks = benchmark_options(
+                view, measure, benchmarks_in_a_row(view, line, facts), facts
+            )
             for benchmark in _right_benchmarks(benchmarks, column)[:1]:
                 options = metric_options(view, measure, benchmark, facts)
                 right = [

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from extractor.grounding.names import name_key
 from extractor.own_results.choice import AN_AVERAGE
@@ -26,10 +27,15 @@ _NAMED_AS_DATA = re.compile(
 )
 
 
-def benchmarks_in_a_row(line: Line, facts: PaperFacts) -> tuple[str, ...]:
-    """Where groups of rows are benchmarks."""
-    labels = line.all_labels
-    return tuple(n for label in labels for n in facts.known_names_in(label) if n == _rest(label))
+def benchmarks_in_a_row(view: View, line: Line, facts: PaperFacts) -> tuple[str, ...]:
+    """Where groups of rows are benchmarks. One known heading shows what the others are."""
+
+    def known_among(labels: Iterable[str]) -> tuple[str, ...]:
+        return tuple(n for text in labels for n in facts.known_names_in(text) if n == _rest(text))
+
+    is_headed_by_benchmarks = known_among({other.heading for other in view.methods})
+    heading = (_rest(line.heading),) if is_headed_by_benchmarks and _rest(line.heading) else ()
+    return known_among(line.all_labels) or heading
 
 
 def benchmark_options(
@@ -43,7 +49,7 @@ def benchmark_options(
     is_average = bool(AVERAGE.search(measure.text))
     has_its_own = is_average or any(IN_THE_HEADER in each for each in options.by_name.values())
     own = set(options.by_name)
-    well_known = [name for name in own if facts.models.times_known(name) > 1]
+    well_known = [n for n in own if facts.models.times_known(n) > 1 or n in in_the_row]
     _add_from_the_caption(options, view, facts)
     _add_from_the_text(options, view, facts)
 

@@ -15,7 +15,7 @@ from extractor.own_results.vocabulary import COST, METRIC, bare, first_sentence
 _IN_THE_FIRST_SENTENCE = {
     "compares": r"\bcompar|\bvs\b|versus",
     "names rivals": r"state.of.the.art|\bsota\b|baselines|previous|prior|existing|other |methods",
-    "names an effect": r"\beffects?\b|impact|influence|sensitiv|component|variant|analys|study",
+    "names an effect": r"\beffects?\b|impact|influence|sensitiv|component|varia[nt]|analys|study",
     "says different": r"different|various",
     "describes": r"statistic|hyper.?param|configur|specific|summary|details|example|settings",
     "names a cost": NAMES_A_COST.pattern,

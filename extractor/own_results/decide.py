@@ -8,13 +8,13 @@ from extractor.own_results.benchmarks import benchmark_options, benchmarks_in_a_
 from extractor.own_results.choice import Choice
 from extractor.own_results.comparisons import comparison_features
 from extractor.own_results.linear import Features
-from extractor.own_results.metrics import metric_options, repeated_label
+from extractor.own_results.metrics import metric_options, repeated_label, with_its_kind
 from extractor.own_results.own_rows import Rows
 from extractor.own_results.paper_facts import PaperFacts
 from extractor.own_results.score_columns import score_features
 from extractor.own_results.views import Line, View
 from extractor.own_results.vocabulary import SPREAD_OR_DIFFERENCE, WITHOUT
-from extractor.own_results.wording import Measured, in_full, row_settings, told_apart
+from extractor.own_results.wording import Measured, in_full, joined, row_settings, told_apart
 
 # These are probabilities, set by cross-validation.
 LEAST_FOR_A_TABLE, LEAST_FOR_A_LINE, LEAST_FOR_A_METRIC, LEAST_FOR_NO_DOUBT = 0.45, 0.5, 0.4, 0.7
@@ -60,7 +60,7 @@ class Decider:
         terms = [term for line in own for term in self.facts.terms_of(line.text)]
         settings = row_settings(view, own, scores, max(terms, key=self.facts.ownness, default=""))
         for line in own:
-            in_the_row = benchmarks_in_a_row(line, self.facts)
+            in_the_row = benchmarks_in_a_row(view, line, self.facts)
             read = {score: self._measured(view, score, in_the_row) for score in scores}
             for score, measured in told_apart({s: each for s, (each, _) in read.items()}).items():
                 address = view.address(line, score)
@@ -75,7 +75,7 @@ class Decider:
                 if self.facts.highest_ownness < LEAST_FOR_A_NAME:
                     chances["that the paper has a method of its own in its tables"] = 0
                 labels = [label for label in settings[line] if label != measured.benchmark]
-                setting = ", ".join(dict.fromkeys([*labels, *measured.setting]))
+                setting = joined([*labels, *measured.setting])
                 yield Choice(number, *address, *measured[:2], setting, _doubt(chances))
 
     def _measure(
@@ -97,9 +97,9 @@ class Decider:
             repeated := repeated_label(view, score, benchmark)
         ):
             metric, is_stated = repeated, True
-        return in_full(score, benchmark, metric if is_stated else ""), _chance_of(
-            benchmark, chances
-        )
+        measured = in_full(score, benchmark, metric if is_stated else "")
+        measured = measured._replace(metric=with_its_kind(measured.metric, view))
+        return measured, _chance_of(benchmark, chances)
 
 
 def _chance_of(name: str, chances: dict[str, float]) -> float:

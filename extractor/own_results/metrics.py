@@ -12,7 +12,10 @@ from extractor.own_results.vocabulary import AVERAGE, METRIC, SETTING, SPLIT, ba
 
 LONGEST_METRIC = 32  # characters
 _EVERYDAY_WORD = re.compile(r"(?i:pass|hits?|win|success|solve|loss|return|errors?|precision)|IS")
-_CLAUSE_END = re.compile(r";|\. |, (?=\w+ (?:is|are|scores?) )")
+_ONLY_A_SPLIT = re.compile(rf"(?:{SPLIT.pattern})(?:-\w+)?", re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    r";|\. |, (?=\w+ (?:is|are|scores?) )|(?:,| and) (?=(?:[\w’'-]+ ){1,2}for )"
+)
 
 
 def metric_options(
@@ -21,7 +24,10 @@ def metric_options(
     """The empty name stands for none."""
     options = Options()
     for depth, label in enumerate(reversed(measure.all_labels)):
-        text = _with_its_stem(tidied(bare(label).replace(benchmark, "")).strip("- "), view)
+        text = bare(label)
+        for name in (benchmark, *(n for n in facts.known_names_in(label) if n in benchmark)):
+            text = text.replace(name, "")
+        text = _with_its_stem(tidied(text).strip("- "), view)
         features = {
             "in the header": 1,
             "a metric in the header": bool(METRIC.search(text)),
@@ -35,7 +41,10 @@ def metric_options(
             "short": len(text) < 4,
             "a known benchmark": facts.is_known(text),
         }
-        if not AVERAGE.fullmatch(text) and len(text) <= LONGEST_METRIC:
+        if (
+            not (AVERAGE.fullmatch(text) or _ONLY_A_SPLIT.fullmatch(text))
+            and len(text) <= LONGEST_METRIC
+        ):
             options.add(text, features)
     for source, text in (("caption", view.grid.caption), ("citing text", view.grid.citing)):
         _add_from_prose(options, source, bare(text), view, measure, benchmark, facts)
@@ -52,6 +61,16 @@ def repeated_label(view: View, measure: Line, benchmark: str) -> str:
         if comes_again and label[:1].isalpha() and not is_something_else and benchmark not in label
         else ""
     )
+
+
+def with_its_kind(metric: str, view: View) -> str:
+    """Only the caption may say that "Top-1" is an error, or that "P@10" is a precision."""
+    caption = view.grid.caption.lower()
+    if re.fullmatch(r"(?i)top[ -]?\d", metric) and "error" in caption and "accura" not in caption:
+        return f"{metric} error"
+    short = re.fullmatch(r"([A-Z])(@\d+)", metric)
+    stem = short and re.search(rf"\b({short[1].lower()}[a-z]+)@", caption)
+    return stem[1] + short[2] if short and stem else metric
 
 
 def _with_its_stem(text: str, view: View) -> str:

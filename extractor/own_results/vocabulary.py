@@ -32,14 +32,16 @@ COST = re.compile(
     re.IGNORECASE,
 )
 SPREAD_OR_DIFFERENCE = re.compile(
-    r"(?<!-)\bstd|deviation|^[∆Δ]|±|improv|\bimpr?\b|\bgains?\b|\bdiff\b|\bp-?val"
+    r"^(?!.*\bmean\b).*(?:(?<!-)\bstd|deviation|±)|^[∆Δ]"
+    r"|improv|\bimpr?\b|\bgains?\b|\bdiff\b|\bp-?val"
     r"|\b(?-i:[Dd]rop|[Gg]ap)\b|\brel(?:\.|ative)",
     re.IGNORECASE,
 )
 AVERAGE = re.compile(r"\b(?:avg|ave|average[ds]?|overall|mean|all|total)\b\.?", re.IGNORECASE)
 # A base model or a budget, as against a part of a benchmark.
 SETTING = re.compile(
-    r"\d ?[BM]\b|=|\bshots?\b|-bits?\b|\d ?%|\d[×x]|llama|mistral|qwen|gpt|bert|resnet|vit\b|vicuna"
+    r"\d ?[BM]\b|=|\bshots?\b(?! learning)|-bits?\b|\d ?%|\d[×x]"
+    r"|llama|mistral|qwen|gpt|bert|resnet|vit\b|vicuna"
     r"|gemma|\bopt\b|\bt5\b|r-?cnn|retinanet|upernet|fpn|\byi\b|phi-|deepseek"
     r"|\b(?:base|large|small)\b",
     re.IGNORECASE,
@@ -51,7 +53,10 @@ BASELINE = re.compile(
     re.IGNORECASE,
 )
 WITHOUT = re.compile(r"\bw[/\\]o\b|\bwithout\b", re.IGNORECASE)
-CITATION = re.compile(r" ?\[\d[\d, –-]*\]| ?[(\[][^()\[\]]*(?:19|20)\d\d[a-z]?[)\]]| et al\.?")
+CITATION = re.compile(
+    r" ?\[\d[\d, –-]*\]| ?[(\[][^()\[\]]*(?:19|20)\d\d[a-z]?[)\]]| et al\.?"
+    r"| ?\[[A-Z][A-Za-z]{1,3}\^?\+? ?\d\d[a-z]?\]"
+)
 OURS = re.compile(r"\bours?\b|\bproposed\b|\bthis (?:work|paper)\b", re.IGNORECASE)
 _DECORATION = re.compile(r"[↑↓⇑⇓*∗⋆†‡§•]|[(\[] ?% ?[)\]]|(?<!\d)%|^\([a-h]\) ")
 

@@ -18,6 +18,7 @@ _A_CONDITION = re.compile(
 _A_KIND_OF_METHOD = re.compile(
     r"\b(?:methods|models|approaches|systems|networks|ours?|\w+-based|\w+-like)\b", re.IGNORECASE
 )
+_A_PARTS_TITLE = re.compile(r"\([a-h]\) \S+ ")
 
 
 class Measured(NamedTuple):
@@ -41,6 +42,8 @@ def in_full(measure: Line, benchmark: str, metric: str) -> Measured:
         if AVERAGE.fullmatch(rest):
             is_an_average = rest.lower().startswith("av")
             metric = f"average {metric}".strip() if is_an_average else metric or rest.lower()
+        elif _A_KIND_OF_METHOD.search(rest) or _A_PARTS_TITLE.match(measure.all_labels[place]):
+            setting += [label] if SETTING.search(rest) or "train" in rest else []
         elif SETTING.search(rest):
             setting.append(rest)
         elif place >= benchmark_at or SPLIT.search(rest):
@@ -78,6 +81,12 @@ def row_settings(
         if has_several_headings or not _A_KIND_OF_METHOD.search(line.heading):
             labels.append(bare(line.heading))
         settings[line] = list(filter(None, labels))
+    without_kinds = {
+        line: [label for label in labels if not _A_KIND_OF_METHOD.search(label)] or labels
+        for line, labels in settings.items()
+    }
+    if _count(without_kinds) == _count(settings):
+        settings = without_kinds
     if not view.is_turned:
         _add_details(view, settings, scores)
         _add_base_models(view, settings)
@@ -88,6 +97,12 @@ def row_settings(
     if all(any(map(is_the_method, labels)) or not labels for labels in settings.values()):
         return {line: list(filterfalse(is_the_method, labels)) for line, labels in settings.items()}
     return settings
+
+
+def joined(labels: list[str]) -> str:
+    """A hyphen shows a name that was broken over two lines."""
+    text = ", ".join(dict.fromkeys(labels))
+    return re.sub(r"(?<=\w)(?:-, |, -)(?=\w)", "-", text).replace("^2", "²")
 
 
 def _without_ours(label: str) -> str:
@@ -129,7 +144,7 @@ def _detail(header: str, cell: str) -> list[str]:
     if not re.search(r"\w", cell):  # a tick
         return [header]
     is_plain = re.search("[A-Za-z×^]", cell)  # as 7B or 224×224 is
-    return [cell.replace("^2", "²") if is_plain else f"{header} {cell}".strip()]
+    return [cell if is_plain else f"{header} {cell}".strip()]
 
 
 def _add_base_models(view: View, settings: dict[Line, list[str]]) -> None:

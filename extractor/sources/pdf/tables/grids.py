@@ -41,9 +41,20 @@ def _filled(unread: Grid, header: list[list[str]], body: Body) -> Grid:
             grid.headings.append(number)
         else:
             cells = body.cells[row]
-            grid.cells.append(list(map(text_of, cells)))
+            grid.cells.append(_unglued(list(map(text_of, cells))))
             grid.bold += [(number, n) for n, cell in enumerate(cells) if cell and cell[0].is_bold]
     return grid
+
+
+def _unglued(cells: list[str]) -> list[str]:
+    """Figures that nearly touch come as one cell, and leave the next ones empty."""
+    for start, cell in enumerate(cells):
+        figures = cell.split(" ")
+        room = cells[start + 1 : start + len(figures)]
+        are_figures = all("." in figure and figure_in(figure) for figure in figures)
+        if are_figures and room == [""] * (len(figures) - 1) and not figure_in(cell):
+            cells[start : start + len(figures)] = figures
+    return cells
 
 
 def _add_edges(grid: Grid, header: list[Row], body: Body) -> None:

@@ -72,21 +72,21 @@ def _runs(
             return 0 if list(run) == underlined[label] else 8
         if len(set(below[run.start : run.stop])) < len(run):
             return IMPOSSIBLE
-        return _misfit(labels[label], run, columns)
+        return _misfit(labels[label], run, columns, may_be_flush_left=len(labels) > 1)
 
     homes = [_nearest(label, columns) for label in labels]
     runs = spread(homes, is_free, misfit)
     return [run or range(home, home + 1) for run, home in zip(runs, homes, strict=True)]
 
 
-def _misfit(label: Phrase, run: range, columns: list[Column]) -> float:
+def _misfit(label: Phrase, run: range, columns: list[Column], may_be_flush_left: bool) -> float:
     """A label is usually centred over its columns, and sometimes flush left."""
     first, last = columns[run[0]], columns[run[-1]]
     if first is last and first.overlaps(label):
         return min(1, abs(first.middle - label.middle) / label.size)
     middles = (first.left + last.right) / 2, (first.middle + last.middle) / 2
     distances = [abs(middle - label.middle) / label.size for middle in middles]
-    if run[0] > 0:  # the first column's own label is flush left
+    if may_be_flush_left and run[0] > 0:  # the first column's own label is flush left
         distances.append(abs(first.left - label.left) / label.size + 1.2)
     may_span = label.is_upright and min(distances) < FARTHEST_OFF_CENTRE
     return min(distances) if may_span or first is last else IMPOSSIBLE
