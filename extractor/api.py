@@ -206,7 +206,7 @@ def table(
     workspace: PathLike = DEFAULT_WORKSPACE,
     listener: Listener | None = None,
 ) -> list[dict[str, Cell]]:
-    """papers, results, benchmarks or matrix, as rows that `pandas.DataFrame` accepts."""
+    """One of the tables of `extractor export`, as rows that `pandas.DataFrame` accepts."""
     tables = _viewed(workspace, listener).tables()
     chosen = filtered(tables, only or Filter())
     rows = shaped(chosen, name, Shape(columns=columns, sort=sort, group_by=group_by)).dicts()

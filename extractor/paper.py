@@ -13,6 +13,8 @@ Cell = str | int | float | bool | None
 FROM_A_PDF, FROM_A_PDFS_OPENING, TYPED = "PDF", "PDF, with no heading", "typed"
 FROM_PDFS = (FROM_A_PDF, FROM_A_PDFS_OPENING)
 
+ENTRY_TYPE = "@"  # its key in `bibtex`
+
 ARXIV_ID = r"(\d{2}(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?"
 _ARXIV = re.compile(
     rf"(?i:(?:oai:)?arxiv(?:\.org)?: ?|(?:https?://)?(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/|\S*10\.48550/arxiv\.)?"
@@ -46,6 +48,7 @@ class Paper:
     why_no_abstract: str = ""
     pdf: str = ""  # its file
     pdf_digest: str = ""  # of that file's content, by which its tables are stored
+    bibtex: dict[str, str] = field(default_factory=dict)  # its entry's type and fields, as written
 
     def natural_id(self) -> str:
         return self.id or self.arxiv or self.doi or self.fingerprint()[:10]

@@ -11,6 +11,7 @@ import typer
 import extractor
 from extractor.cli.app import app
 from extractor.tables.aliases import Aliases
+from extractor.tables.metrics import metric_called
 from tests.helpers import ROOT, write
 from tests.scripted import MODEL, abstract, answer_to, asked, completion
 from tests.sheets import editing
@@ -38,6 +39,7 @@ def as_in_the_manual(server, monkeypatch):
     monkeypatch.setenv("EXTRACTOR_MODEL", MODEL)
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     write("library.bib", f"@article{{roe2026, title={{Rows}}, abstract={{{abstract(1)}}}}}")
+    write("papers/a.txt", abstract(2))
     write("fields.yaml", blocks("yaml")[0])
 
 
@@ -75,7 +77,9 @@ def test_the_readme_example_prints_what_it_says_with_the_embedded_model(capsys, 
 
 
 def test_the_alias_example():
-    assert Aliases(blocks("ini")[0]).shown("tasks", "LLM quantisation") == "quantization"
+    aliases = Aliases("".join(blocks("ini")))
+    assert aliases.shown("tasks", "LLM quantisation") == "quantization"
+    assert metric_called("drift score", aliases).is_lower_better
 
 
 @pytest.mark.parametrize("name", COMMANDS)

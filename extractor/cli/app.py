@@ -33,6 +33,11 @@ def _terminal() -> "Terminal":
     return Terminal()
 
 
+def _filter(given: Given) -> "extractor.Filter":
+    findings = not given.pop("no_findings", False)
+    return extractor.Filter(**given, findings=findings)
+
+
 @app.callback(invoke_without_command=True)
 def _main_flags(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -141,7 +146,7 @@ def read(given: Given, inputs: Annotated[list[str], typer.Argument(help=INPUTS)]
 
 
 @app.command()
-@taking(given=flags.EXPORT, filters=[*flags.FILTER, flags.NO_FINDINGS])
+@taking(given=flags.EXPORT, filters=flags.FILTER)
 def export(
     given: Given,
     filters: Given,
@@ -154,8 +159,7 @@ def export(
     table = given.pop("table", "papers").lower()
     if "sort" in given:
         given["sort"] = ",".join(given["sort"])
-    findings = not filters.pop("no_findings", False)
-    only = extractor.Filter(**filters, findings=findings)
+    only = _filter(filters)
     extractor.export(file, table, only, **given, workspace=workspace, listener=_terminal())
 
 
@@ -169,7 +173,7 @@ def review(
     port: Annotated[int, typer.Option(help="The port; 0 takes any free one.", metavar="N")] = 0,
 ) -> None:
     """Check the doubtful values, or a filter's papers, in a local page."""
-    only = extractor.Filter(**filters) if everything or filters else None
+    only = _filter(filters) if everything or filters else None
     extractor.review(only, browser=browser, port=port, workspace=workspace, listener=_terminal())
 
 

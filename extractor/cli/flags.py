@@ -82,15 +82,19 @@ COLUMN = [
 FILTER = [
     flag("--task WORDS", list[str], "Papers with these words in the task."),
     flag("--benchmark NAME", list[str], "Papers on this benchmark."),
+    flag("--metric WORDS", list[str], "Figures with these words in the metric."),
     flag("--collection TEXT", list[str], "Papers in this collection."),
     flag("--search WORDS", list[str], "Papers with these words in the title or abstract."),
     flag("--since DATE", str, "Papers added on or after this day."),
     flag("--where COLUMN=VALUE", list[str], "Also with !=, >=, <=, or ~ for contains."),
     flag("--doubtful", bool, "Papers and figures that are in doubt."),
+    flag("--new", bool, "Papers of the latest run that added any."),
+    flag("--no-findings", bool, "Leave out figures about other models."),
+    flag("--leaderboard", bool, "Figures that the leaderboard shows."),
+    flag("--all-settings", bool, "Leaderboard: not only each paper's best."),
 ]
-NO_FINDINGS = flag("--no-findings", bool, "Leave out figures about other models.")
 EXPORT = [
-    flag("--table NAME", str, "papers, results, benchmarks or matrix."),
+    flag("--table NAME", str, "papers, results, leaderboard, benchmarks or matrix."),
     flag("--format NAME", str, "csv, jsonl, md, tex, bib or ris."),
     flag("--columns A,B", str, "Separated by commas; * stands for the usual ones."),
     flag("--sort COLUMN", list[str], "Ascending, or descending with COLUMN:desc."),

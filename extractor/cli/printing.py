@@ -99,15 +99,16 @@ def _print_preview(
     if not records:
         return
     table = preview(records[:most], column, workspace=home)
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, leading=0)
-    for header in table.headers:
-        grid.add_column(printable(header), overflow="fold")
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, expand=True)
+    for place, header in enumerate(table.headers, start=1):
+        share = 3 if place == len(table.headers) else 2
+        grid.add_column(printable(header), no_wrap=True, overflow="ellipsis", ratio=share)
     for record, cells in zip(records, table.rows, strict=False):
         status = record["missing"].get(field_name(column), "ok") if column else record["status"]
         if status != "ok":
             cells[1] = f"({status})"
         texts = (str(cell or "").replace("\n", "; ") for cell in cells)
-        grid.add_row(*(printable(shortened(text, PREVIEW_CHARACTERS)) for text in texts))
+        grid.add_row(*map(printable, texts))
     if len(records) > most:
         grid.add_row(f"and {len(records) - most:,} more")
     console().print(grid)

@@ -44,13 +44,6 @@ def proposal(abstract: str) -> str:
     return sentence_at(abstract, match.start() if match else 0)
 
 
-def without_lead_in(sentence: str) -> str:
-    """ "To this end, we propose X" becomes "We propose X"."""
-    match = _PROPOSES.search(sentence) or _SPEAKS_OF_ITSELF.search(sentence)
-    rest = sentence[match.start() if match else 0 :]
-    return rest[:1].upper() + rest[1:]
-
-
 def code_link(abstract: str) -> tuple[str, Span] | None:
     """A link to a code host, else one in a sentence that speaks of code."""
     if "http" not in abstract and ".com/" not in abstract:

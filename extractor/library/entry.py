@@ -14,7 +14,8 @@ from extractor.paper import FROM_PDFS, TYPED, Paper, digest, is_a_pdf
 
 _DETAILS = (
     *("title", "authors", "year", "venue", "pages"),
-    *("doi", "arxiv", "url", "collection", "citation_key", "pmid", "pdf", "pdf_digest"),
+    *("doi", "arxiv", "url", "collection", "citation_key", "pmid"),
+    *("pdf", "pdf_digest", "bibtex"),
 )
 
 

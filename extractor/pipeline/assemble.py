@@ -135,6 +135,7 @@ def _record(
         out_of_date=_is_out_of_date(standing),
         model=shown.model if shown else None,
         fields=grounded.fields if grounded else None,
+        bibtex=paper.bibtex,
         pdf=paper.pdf,
         tables=[],
         table_results=[],

@@ -22,7 +22,8 @@ def export(
     if wanted.file == STDOUT:
         if save:
             raise ExtractorError("--save needs a file name.")
-        _report(write_export(wanted, viewing(workspace, listener).tables(), None), listener)
+        done = write_export(wanted, viewing(workspace, listener).tables(), None)
+        _report(done, wanted, workspace, listener)
         return
 
     name, wanted = wanted.file, replace(wanted, file=str(Path(wanted.file).resolve()))
@@ -30,7 +31,7 @@ def export(
         contents = project.contents
         done = _write_to_its_file(project, project.tables(), wanted, force)
         listener.say(f"Wrote {name}; rows: {done.rows:,}.")
-        _report(done, listener)
+        _report(done, wanted, workspace, listener)
         saved = {export.file: export for export in contents.settings.exports}
         if save:
             exports = list((saved | {wanted.file: wanted}).values())
@@ -61,7 +62,8 @@ def write_saved_exports(project: Project, tables: Tables) -> list[str]:
                 f"or drop it with `extractor forget {name}`."
             )
             continue
-        project.listener.say(f"Updated {name}; rows: {done.rows:,}.")
+        in_doubt = f"; cells in doubt: {done.cells_in_doubt:,}" if done.cells_in_doubt else ""
+        project.listener.say(f"Updated {name}; rows: {done.rows:,}{in_doubt}.")
         for warning in done.warnings:
             project.listener.warn(f"{name}: {warning}")
     project.workspace.save_exported(project.contents)
@@ -95,7 +97,10 @@ def _write_to_its_file(
     return done
 
 
-def _report(done: Exported, listener: Listener) -> None:
+def _report(done: Exported, export: Export, workspace: Workspace, listener: Listener) -> None:
+    if done.cells_in_doubt:
+        command = workspace.command("review", *export.its_doubts().as_flags())
+        listener.say(f"Cells still in doubt: {done.cells_in_doubt:,}. To check them: {command}")
     for notice in done.notices:
         listener.say(notice)
     for warning in done.warnings:

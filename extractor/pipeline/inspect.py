@@ -1,6 +1,6 @@
 """Looking at a workspace without changing it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from extractor.edits.events import Edit, Event
@@ -16,7 +16,7 @@ from extractor.schema.tree import Schema
 from extractor.sources.inputs import shown
 from extractor.tables.aliases import Aliases
 from extractor.tables.conflicts import described, why_it_waits
-from extractor.tables.papers import PaperColumns
+from extractor.tables.papers import TITLE, PaperColumns
 from extractor.tables.table import Table, rows_for
 from extractor.workspace.settings import AddedColumn
 
@@ -102,12 +102,15 @@ def show(project: Project, name: str) -> Shown:
 
 
 def preview(records: list[Record], schema: Schema, column: str | None) -> Table:
-    """Of records that a run returned: the title, and an added column or else three fields."""
+    """Of records that a run returned: what each paper is, and an added column or three fields."""
     columns = PaperColumns(schema, Aliases())
-    keys = [each.key for each in columns.fields[:3]]
+    by_key = {each.key: each for each in columns.built_in}
+    name, shown = TITLE, columns.fields[:3]
     if schema.has_paper_fields:
-        keys = ["fields.task", "fields.benchmarks", "fields.reported_gains"]
+        method = by_key["fields.method_name"]
+        name = replace(method, show=lambda record: method.show(record) or TITLE.show(record))
+        shown = [by_key[FIELD + key] for key in ("task", "benchmarks", "reported_gains")]
     if column:
-        keys = [FIELD + field_name(column)]
-    chosen = [each for each in columns.built_in if each.key in ("title", *keys)]
+        shown = [each for each in columns.fields if each.key == FIELD + field_name(column)]
+    chosen = [name, *shown]
     return Table(PAPERS, chosen, rows_for(records, chosen))

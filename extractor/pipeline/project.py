@@ -23,6 +23,7 @@ from extractor.records.record import Record
 from extractor.tables.aliases import TEMPLATE, Aliases
 from extractor.tables.catalogue import Tables, all_tables
 from extractor.tables.names import BenchmarkNames
+from extractor.tables.own_method import read_own_figures
 from extractor.workspace import migrate
 from extractor.workspace.folder import Workspace
 from extractor.workspace.wishes import request
@@ -214,4 +215,7 @@ class Project:
 
     def tables_of(self, records: list[Record]) -> Tables:
         schema, library = self.contents.settings.loaded_schema(), self.contents.library
-        return all_tables(records, schema, self.aliases, library.extra_columns())
+        tables = all_tables(records, schema, self.aliases, library.extra_columns())
+        if self.workspace.own_figures.exists():
+            tables.own_figures = read_own_figures(read_text(self.workspace.own_figures))
+        return tables

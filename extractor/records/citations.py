@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import count
 
+from extractor.authors import name_of
 from extractor.markup import plain
 from extractor.paper import Paper
 
@@ -42,14 +43,9 @@ def citation_keys(
     return keys
 
 
-def surname(author: str) -> str:
-    """Of "Roe, Ann" or "Ann Roe"."""
-    return author.partition(",")[0].strip() if "," in author else author.rpartition(" ")[2]
-
-
 def _made_key(paper: Paper) -> str:
     """Such as roe2026reading; from the id where the author is unknown."""
-    name = _letters(surname(paper.authors[0])) if paper.authors else ""
+    name = _letters(name_of(paper.authors[0]).surname) if paper.authors else ""
     if not name:
         return f"paper-{_letters(paper.id)}"
     words = filter(None, map(_letters, re.split(r"[\s:-]", plain(paper.title))))

@@ -83,6 +83,7 @@ class Record(TypedDict):
     collection: str
     citation_key: str
     key_is_made: bool  # by us, as the user has none for this paper
+    bibtex: dict[str, str]  # the fields of the user's entry as written, and its type under "@"
     source: str
     added: str
     new: bool

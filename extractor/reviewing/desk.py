@@ -27,13 +27,20 @@ class Desk:
         conflicts = project.fold(project.edited_papers()).conflicts
         disputed = {conflict.place.paper for conflict in conflicts}
         chosen = in_order(project.tables_of(records), only, disputed)
-        self.left = {record["id"]: len(self._open_in(record, conflicts)) for record in chosen}
+        self.is_of_figures = bool(only and (only.leaderboard or only.metric))
+        self.rows = {row["id"] for record in chosen for row in record["rows"].values()}
+        whole = {record["id"]: record for record in records}
+        self.left = {r["id"]: len(self._open_in(whole[r["id"]], conflicts)) for r in chosen}
         self._drafts: dict[str, list[Draft]] = {}
         self._history: list[tuple[str, list[Event]]] = []  # each change, with its paper
 
     def _open_in(self, record: Record, conflicts: list[Conflict]) -> list[str]:
         own = [conflict.id for conflict in conflicts if conflict.place.paper == record["id"]]
-        return own + open_paths(record, self.only_doubtful)
+        paths = open_paths(record, self.only_doubtful)
+        if self.is_of_figures:
+            wanted = {path for path, row in record["rows"].items() if row["id"] in self.rows}
+            paths = [path for path in paths if path in wanted]
+        return own + paths
 
     def _folded(self, paper: str) -> Folded:
         if paper not in self.left:

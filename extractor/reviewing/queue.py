@@ -23,10 +23,10 @@ def open_paths(record: Record, only_doubtful: bool) -> list[str]:
 def in_order(tables: Tables, only: Filter | None, disputed: set[str]) -> list[Record]:
     """Conflicts first, then doubtful figures in the matrix, then its other papers."""
     if only:
-        ids = {record["id"] for record in filtered(tables, only).records}
+        chosen = filtered(tables, only).records
     else:
-        ids = {record["id"] for record in tables.records if record["doubts"]} | disputed
-    shown = set(usual_benchmarks(tables.surveyed))
+        chosen = [r for r in tables.records if r["doubts"] or r["id"] in disputed]
+    shown = set(usual_benchmarks(tables.surveyed, tables.audience))
     in_the_matrix = [paper for paper in tables.surveyed if shown & paper.benchmarks.keys()]
     with_doubtful_figures = {
         paper.record["id"]
@@ -34,5 +34,4 @@ def in_order(tables: Tables, only: Filter | None, disputed: set[str]) -> list[Re
         if any(figure.row.doubt and shown & set(figure.benchmarks) for figure in paper.figures)
     }
     ranks = [disputed, with_doubtful_figures, {paper.record["id"] for paper in in_the_matrix}]
-    chosen = [record for record in tables.records if record["id"] in ids]
     return sorted(chosen, key=lambda record: [record["id"] not in rank for rank in ranks])

@@ -11,7 +11,7 @@ from bibtexparser.middlewares.names import split_multiple_persons_names
 from bibtexparser.model import Entry
 
 from extractor.markup import plain
-from extractor.paper import Paper
+from extractor.paper import ENTRY_TYPE, Paper
 from extractor.sources.common import Items, Notice, make_paper
 
 # Its warnings would repeat our notices, with line numbers that count from the entry.
@@ -21,31 +21,44 @@ _BLOCK_START = re.compile(r"\s*@\w+\s*[{(]")
 _START_WITH_NO_KEY = re.compile(r"\A(\s*@(?!string)\w+\s*[{(])\s*,?(?=\s*\w+\s*=)", re.IGNORECASE)
 _NO_KEY = "no-key-given"
 _SIGN = re.compile(r'\\.|[{}"#=]', re.DOTALL)
-_INHERITED = ("year", "date", "booktitle", "journal", "journaltitle")
+_INHERITED = ("year", "date", "booktitle", "journal", "journaltitle", "publisher", "editor")
+_ATTACHMENTS = ("file", "pdf", "local-url")
+# No style prints these, and paths and private notes must not travel with a manuscript.
+_NOT_CITED = re.compile("|".join([*_ATTACHMENTS, "abstract|crossref|annot|comment|review|bdsk-"]))
 
 
 class _Entry(NamedTuple):
     line: int
     key: str
     fields: dict[str, str]
+    as_written: dict[str, str]
+
+
+_NO_PARENT = _Entry(0, "", {}, {})
 
 
 def read_bibtex(text: str) -> Items:
     entries = list(_entries(text))  # what `crossref` points to stands after those that need it
-    by_key = {e.key.lower(): e.fields for e in entries if isinstance(e, _Entry) and e.key}
+    by_key = {e.key.lower(): e for e in entries if isinstance(e, _Entry) and e.key}
     for entry in entries:
         if isinstance(entry, Notice):
             yield entry
         else:
-            yield _paper(entry, by_key.get(entry.fields.get("crossref", "").lower(), {}))
+            yield _paper(entry, by_key.get(entry.fields.get("crossref", "").lower(), _NO_PARENT))
 
 
-def _paper(entry: _Entry, parent: dict[str, str]) -> Paper | Notice:
+def _with_inherited(own: dict[str, str], parent: dict[str, str]) -> dict[str, str]:
     inherited = {name: parent[name] for name in _INHERITED if name in parent}
-    fields = {"booktitle": parent.get("title", "")} | inherited | entry.fields
+    if "title" in parent:
+        inherited.setdefault("booktitle", parent["title"])
+    return own | {name: value for name, value in inherited.items() if name not in own}
+
+
+def _paper(entry: _Entry, parent: _Entry) -> Paper | Notice:
+    fields = _with_inherited(entry.fields, parent.fields)
     venues = (fields.get(name) for name in ("journal", "journaltitle", "booktitle"))
     authors = split_multiple_persons_names(fields.get("author", ""))
-    return make_paper(
+    paper = make_paper(
         f"line {entry.line}",
         {
             "id": entry.key,
@@ -60,9 +73,13 @@ def _paper(entry: _Entry, parent: dict[str, str]) -> Paper | Notice:
             "url": _unwrapped(fields.get("url", "")).replace("\\", ""),
             "pmid": fields.get("pmid"),
             "pages": fields.get("pages"),
-            "attachments": ";".join(fields.get(name, "") for name in ("file", "pdf", "local-url")),
+            "attachments": ";".join(fields.get(name, "") for name in _ATTACHMENTS),
         },
     )
+    if isinstance(paper, Paper):
+        written = _with_inherited(entry.as_written, parent.as_written)
+        paper.bibtex = {name: code for name, code in written.items() if not _NOT_CITED.match(name)}
+    return paper
 
 
 def _entries(text: str) -> Iterator[_Entry | Notice]:
@@ -81,7 +98,16 @@ def _entries(text: str) -> Iterator[_Entry | Notice]:
                 yield Notice(f"line {number}: a broken entry; a comma is missing after {run_on[0]}")
                 continue
             fields = {field.key.lower(): _value(field.value, macros) for field in entry.fields}
-            yield _Entry(number, "" if entry.key == _NO_KEY else entry.key, fields)
+            as_written = {ENTRY_TYPE: entry.entry_type} | {
+                field.key.lower(): _needing_no_macro(field.value, macros) for field in entry.fields
+            }
+            yield _Entry(number, "" if entry.key == _NO_KEY else entry.key, fields, as_written)
+
+
+def _needing_no_macro(raw: str, macros: dict[str, str]) -> str:
+    """A name that the file does not define, such as `jun`, is the style's."""
+    value = _value(raw, macros)
+    return raw.strip() if value == _value(raw, {}) else f"{{{value}}}"
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:

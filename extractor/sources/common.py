@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from extractor.authors import as_read, split_authors
 from extractor.paper import Cell, Paper, arxiv_id, doi
 from extractor.sources import hyphens
 from extractor.sources.headers import NAMES
@@ -114,13 +115,6 @@ def _is_a_placeholder(text: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(text) or _SAYS_THERE_IS_NONE.search(text))
 
 
-def _split_authors(text: str) -> list[str]:
-    """At "and" only in BibTeX's manner, as the name of an organisation may hold the word."""
-    names = text.split(" and ")
-    is_bibtex = ";" not in text and 2 * sum(name.count(",") == 1 for name in names) > len(names)
-    return names if is_bibtex else text.split(";")
-
-
 def _with_lost_zeros(arxiv: str) -> str:
     """A spreadsheet takes 2301.12340 for a number."""
     match = _NUMBER_LIKE_AN_ARXIV_ID.fullmatch(arxiv)
@@ -139,13 +133,13 @@ def _is_a_doi_or_its_link(text: str) -> bool:
 def make_paper(
     place: str, values: Mapping[str, Any], extra: Mapping[str, Cell] | None = None
 ) -> Paper | Notice:
-    """`values` is keyed like NAMES; authors are a list, or one string with semicolons."""
+    """`values` is keyed like NAMES; authors are a list, or one string."""
     raw = values.get("abstract")
     if isinstance(raw, str) and len(raw) > MAX_ABSTRACT_CHARACTERS:
         return Notice(f"{place}: the abstract is over {MAX_ABSTRACT_CHARACTERS:,} characters long")
     text = {name: clean(values.get(name)) for name in NAMES if name != "authors"}
     authors = values.get("authors") or []
-    authors = authors if isinstance(authors, list) else _split_authors(clean(authors))
+    authors = authors if isinstance(authors, list) else split_authors(clean(authors))
     year = re.search(r"(?<!\d)(?:1[5-9]|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))", text["year"])
     arxiv = _with_lost_zeros(text["arxiv"])
     given_id = arxiv if text["id"] == text["arxiv"] else text["id"]
@@ -157,7 +151,7 @@ def make_paper(
         id=given_id,
         title=text["title"],
         abstract="" if _is_a_placeholder(text["abstract"]) else text["abstract"],
-        authors=[name for author in authors if (name := clean(author))],
+        authors=[as_read(name) for author in authors if (name := clean(author))],
         year=int(year[0]) if year else None,
         venue=text["venue"],
         doi=next(filter(None, dois), ""),

@@ -1,4 +1,4 @@
-"""aliases.txt: the user's last word on what a benchmark, method or task is called."""
+"""aliases.txt: the user's last word on what a benchmark, metric, method or task is called."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from extractor.errors import ExtractorError
 from extractor.grounding.names import name_key
 from extractor.markup import plain
 
-SECTIONS = ("benchmarks", "methods", "tasks")
+SECTIONS = ("benchmarks", "metrics", "methods", "tasks")
 TEMPLATE = """\
 # One line a name: NAME = other spelling; another; a pattern with *
 # A name that is its own alias (MATH = MATH) is kept apart from look-alikes.
@@ -15,6 +15,9 @@ TEMPLATE = """\
 
 [benchmarks]
 # MMLU = MMLU*
+
+[metrics]
+# box AP = AP
 
 [methods]
 
@@ -63,7 +66,7 @@ class Aliases:
             if not name or not others:
                 raise ExtractorError(
                     f"aliases.txt, line {number}: write NAME = ALIAS; ALIAS, "
-                    "or one of [benchmarks], [methods] and [tasks]."
+                    "or one of [benchmarks], [metrics], [methods] and [tasks]."
                 )
             for alias in filter(None, map(str.strip, others.split(";"))):
                 rules.add(name, alias)

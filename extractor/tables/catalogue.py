@@ -10,10 +10,19 @@ from extractor.records.rows import RowList, row_lists
 from extractor.schema.tree import Schema
 from extractor.tables import survey
 from extractor.tables.aliases import Aliases
+from extractor.tables.leaderboard import (
+    LEADERBOARD,
+    Focus,
+    Standings,
+    leaderboard_table,
+    standings_of,
+)
 from extractor.tables.lists import list_table, results_table
 from extractor.tables.matrix import matrix_table
 from extractor.tables.names import BenchmarkNames
+from extractor.tables.own_method import OwnFigure, own_scores
 from extractor.tables.papers import PaperColumns
+from extractor.tables.scores import scores_of
 from extractor.tables.table import Column, Table
 from extractor.tables.wording import Audience
 
@@ -25,8 +34,11 @@ class Tables:
     aliases: Aliases
     from_inputs: frozenset[str] = frozenset()  # the names of the columns that inputs brought
     audience: Audience = Audience.AUTHORS
-    # Those of the whole workspace, which a filter leaves as they are.
+    own_figures: list[OwnFigure] = field(default_factory=list)
+    focus: Focus = field(default_factory=Focus)
+    # These are of the whole workspace, and a filter leaves them as they are.
     known_benchmarks: frozenset[str] = frozenset()
+    total: int = 0
     _built: dict[str, Table] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -54,9 +66,15 @@ class Tables:
             self.records, self.row_lists[RESULTS], self.benchmark_names, self.audience
         )
 
+    @cached_property
+    def standings(self) -> Standings:
+        scores = [score for paper in self.surveyed for score in scores_of(paper, self.aliases)]
+        scores += own_scores(self.own_figures, self.benchmark_names)
+        return standings_of(scores, self.focus, self.audience)
+
     @property
     def names(self) -> list[str]:
-        summaries = ["benchmarks", "matrix"] if self.schema.has_paper_fields else []
+        summaries = [LEADERBOARD, "benchmarks", "matrix"] if self.schema.has_paper_fields else []
         return [PAPERS, *self.row_lists, *summaries]
 
     def get(self, name: str) -> Table:
@@ -70,11 +88,13 @@ class Tables:
         if name == PAPERS:
             return self.paper_columns.table(self.records, self.from_inputs)
         if name == RESULTS and self.schema.has_paper_fields:
-            return results_table(self.surveyed, self.row_lists[name])
+            return results_table(self.surveyed, self.row_lists[name], self.focus.benchmarks)
         if name in self.row_lists:
             return list_table(self.records, self.row_lists[name])
         if name == "matrix":
-            return matrix_table(self.surveyed, len(self.records), self.audience)
+            return matrix_table(self.surveyed, self.total, self.audience, self.aliases)
+        if name == LEADERBOARD:
+            return leaderboard_table(self.standings)
         return survey.benchmarks_table(self.surveyed)
 
     def of(self, records: list[Record]) -> "Tables":
@@ -85,7 +105,7 @@ def all_tables(
     records: list[Record], schema: Schema, aliases: Aliases, from_inputs: frozenset[str]
 ) -> Tables:
     """Of a whole workspace. Each record gets its merged names, which depend on all the papers."""
-    tables = Tables(records, schema, aliases, from_inputs)
+    tables = Tables(records, schema, aliases, from_inputs, total=len(records))
     for paper in tables.surveyed:
         paper.record["benchmarks"] = list(paper.benchmarks.values())
     tables.known_benchmarks = frozenset(name for p in tables.surveyed for name in p.benchmarks)

@@ -4,10 +4,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from extractor.errors import ExtractorError
+from extractor.records.record import Record
 from extractor.tables.catalogue import Tables
+from extractor.tables.leaderboard import LEADERBOARD
 from extractor.tables.select import Filter, filtered
 from extractor.tables.shape import Shape, shaped
 from extractor.tables.table import Table
+from extractor.tables.wording import Audience
 from extractor.tables.writers import references
 from extractor.tables.writers.formats import AUDIENCES, opened, write_table
 from extractor.tables.writers.latex_text import Caption
@@ -42,10 +45,14 @@ class Export:
             raise ExtractorError("--made-keys goes with a .bib or .ris file.")
         return name
 
+    def its_doubts(self) -> Filter:
+        return replace(self.only, doubtful=True, leaderboard=self.table == LEADERBOARD)
+
 
 @dataclass
 class Exported:
     rows: int
+    cells_in_doubt: int = 0
     notices: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -54,30 +61,21 @@ def write_export(export: Export, tables: Tables, target: Path | None) -> Exporte
     """With no target, to standard output."""
     form = export.chosen_format()
     chosen = filtered(tables, export.only)
+    chosen = replace(chosen, audience=AUDIENCES.get(form, Audience.PRINT))
+    table = shaped(chosen, export.table, export.shape)
     if form in references.WRITERS:
-        done = _write_references(export, chosen, form, target)
+        done = _write_references(table, chosen.records, export, target)
     else:
-        chosen = replace(chosen, audience=AUDIENCES[form])
-        table = shaped(chosen, export.table, export.shape)
         caption = Caption.of(export.caption, export.label, table.name, Path(export.file).stem)
         warnings = write_table(table, target, form, caption, export.shape.is_a_float)
-        done = Exported(len(table.rows), warnings=warnings)
+        done = Exported(len(table.rows), len(table.cells_in_doubt()), warnings=warnings)
         if export.shape.is_a_float and table.scope:
             done.notices.append(table.scope)
-        if form == "tex" and (count := _doubts_in(table, chosen)):
-            done.notices.append(
-                f"Values in doubt in these papers: {count:,}. `extractor review` goes through them."
-            )
     if not done.rows and export.made_keys and chosen.records:
         done.notices.append("No paper in that table needs an entry beside yours.")
     elif not done.rows:
         done.warnings.append(why_empty(tables, chosen, export.table))
     return done
-
-
-def _doubts_in(table: Table, chosen: Tables) -> int:
-    shown = {row.paper for row in table.ids}
-    return sum(len(record["doubts"]) for record in chosen.records if record["id"] in shown)
 
 
 def why_empty(tables: Tables, chosen: Tables, name: str) -> str:
@@ -86,16 +84,17 @@ def why_empty(tables: Tables, chosen: Tables, name: str) -> str:
     return f"The {name} table has no rows for these {len(chosen.records):,} papers."
 
 
-def _write_references(export: Export, chosen: Tables, form: str, target: Path | None) -> Exported:
+def _write_references(
+    table: Table, records: list[Record], export: Export, target: Path | None
+) -> Exported:
     """Those of the papers in the table, so that the same flags give a table and its entries."""
-    table = shaped(chosen, export.table, export.shape)
-    by_id = {record["id"]: record for record in chosen.records}
+    by_id, form = {record["id"]: record for record in records}, export.chosen_format()
     ids = by_id if table.name == "benchmarks" else dict.fromkeys(row.paper for row in table.ids)
-    records = [by_id[name] for name in ids]
+    records = [by_id[name] for name in ids if name]
     made = [record for record in records if record["key_is_made"]]
     records = made if export.made_keys else records
     with opened(target, "utf-8") as file:
-        file.writelines(map(references.WRITERS[form], records))
+        file.writelines(references.WRITERS[form](records))
 
     done = Exported(len(records))
     if form == "bib" and len(made) < len(records):

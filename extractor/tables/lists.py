@@ -1,6 +1,7 @@
 """Tables with a row for each object in a list: the results, and the like in own schemas."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -21,11 +22,12 @@ from extractor.tables.fields import (
     show_field,
 )
 from extractor.tables.papers import DOUBTS, own_columns
-from extractor.tables.survey import LONGEST_LABEL, SurveyedPaper, reports_findings
+from extractor.tables.survey import SurveyedPaper, reports_findings
 from extractor.tables.table import Column, Look, RowId, Table, rows_for
 from extractor.tables.wording import bounded_figure, shortened, source_of, title_of
 
 FINDING = " (finding)"
+LONGEST_TITLE = 70
 
 
 class ListedRow(NamedTuple):
@@ -82,18 +84,22 @@ _CORE_OF_RESULTS = [
 ]
 
 
-def results_table(papers: list[SurveyedPaper], row_list: RowList) -> Table:
+def results_table(papers: list[SurveyedPaper], row_list: RowList, on: Sequence[str]) -> Table:
+    """Of the figures `on` any of those benchmarks, if there are any."""
     rows = [
-        ListedRow(paper.record, figure.row, paper.label, figure.benchmarks)
+        ListedRow(paper.record, figure.row, paper.label, figure.benchmarks_in_full)
         for paper in papers
         for figure in paper.figures
+        if not on or set(on).intersection(figure.benchmarks)
     ]
     rows.sort(key=lambda listed: (not listed.benchmarks, "; ".join(listed.benchmarks).casefold()))
     edited = Column("edited", "Edited", _is_edited)
     after = [*_AMOUNT, _SENTENCE, _ID, edited, _DOUBTS]
     nodes = [n for n in row_list.nodes if n.name not in ("figure", "benchmarks", "direction")]
     main = _CORE_OF_RESULTS + _field_columns(nodes, _CORE_OF_RESULTS + after)
-    table = _table(RESULTS, [*main, _SOURCE, *after], rows)
+    notes = {name for listed in rows for name in listed.row.extra}  # a user's Source keeps its name
+    source = replace(_SOURCE, header=header_for(_SOURCE.header, notes, " in the paper"))
+    table = _table(RESULTS, [*main, source, *after], rows)
     sources = [_SOURCE] if any(paper.record["tables"] for paper in papers) else []
     table.brief = tuple(column.key for column in (*main, *sources, edited))
     table.note = (
@@ -104,7 +110,7 @@ def results_table(papers: list[SurveyedPaper], row_list: RowList) -> Table:
 
 def list_table(records: list[Record], row_list: RowList) -> Table:
     rows = [
-        ListedRow(record, row, shortened(title_of(record), LONGEST_LABEL))
+        ListedRow(record, row, shortened(title_of(record), LONGEST_TITLE))
         for record in records
         for row in rows_of(record, row_list)
     ]

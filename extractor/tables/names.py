@@ -12,7 +12,9 @@ from extractor.tables.aliases import Aliases
 
 _WELL_KNOWN = {
     "COCO": ["MS COCO", "Microsoft COCO"],
-    "ImageNet": ["ImageNet-1K", "ILSVRC 2012"],
+    "ImageNet": ["ImageNet-1K", "ILSVRC 2012", "IN-1K"],
+    "Kinetics-400": ["K400"],
+    "Kinetics-600": ["K600"],
     "PASCAL VOC": ["VOC"],
     "SQuAD": ["Stanford Question Answering Dataset"],
     "Natural Questions": ["NQ"],
@@ -59,7 +61,8 @@ class BenchmarkNames:
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for record in records:
             written = [entry["name"] for entry in list_in(record, "benchmarks")]
-            written += {name for row in record["table_results"] for name in row["benchmarks"]}
+            in_tables = (name for row in record["table_results"] for name in row["benchmarks"])
+            written += {name.partition(" (")[0] for name in in_tables}
             for name in (short_form(name, record["abstract"]) for name in written):
                 spellings[name_key(name)][name] += 1
         self.usual = {
@@ -76,6 +79,13 @@ class BenchmarkNames:
             if own := self.aliases.find("benchmarks", spelling):
                 return own
         return [usual]
+
+    def with_its_part(self, name: str, abstract: str = "") -> tuple[list[str], str]:
+        """Of a name from a table, such as "RULER (4K)". An alias for all of it leaves no part."""
+        both = _WITH_BRACKETS.fullmatch(short_form(name, abstract))
+        if not both or self.aliases.find("benchmarks", name):
+            return self.of(name, abstract), ""
+        return self.of(both[1], abstract), both[2]
 
     def spellings(self, name: str, abstract: str) -> set[str]:
         """Two names that share one of these are the same benchmark."""

@@ -54,7 +54,7 @@ def _detail(key: str, header: str, look: Look = Look.ONE_LINE) -> Column:
 
 
 ID = Column("id", "ID", lambda record: record["id"], look=Look.CODE)
-TITLE = Column("title", "Title", _title, parse_text, widest=42)
+TITLE = Column("title", "Title", _title, parse_text, look=Look.ONE_LINE, widest=50)
 ABSTRACT = Column("abstract", "Abstract", lambda r: r["abstract"] or None, look=Look.ONE_LINE)
 ABSTRACT_SOURCE = Column(
     "abstract_source", "Abstract from", lambda r: r["abstract_source"] or None, look=Look.ONE_LINE
@@ -82,7 +82,7 @@ def _tables(record: Record) -> str | None:
     return " ".join(said) or ("No table was found." if record["pdf"] else None)
 
 
-TABLES = Column(FIELD + TABLE_RESULTS, "Tables", _tables)
+TABLES = Column(FIELD + TABLE_RESULTS, "Tables", _tables, look=Look.ONE_LINE, widest=50)
 _AFTER_THE_FIELDS = [
     Column(
         "authors",
@@ -139,7 +139,13 @@ class PaperColumns:
         for node in self._ordered_nodes():
             self.fields.append(self._field_column(node, taken))
             taken.add(self.fields[-1].header)
-        doubts = Column(DOUBTS, header_for("Doubts", taken, " (ours)"), self._doubts, widest=60)
+        doubts = Column(
+            DOUBTS,
+            header_for("Doubts", taken, " (ours)"),
+            self._doubts,
+            look=Look.ONE_LINE,
+            widest=60,
+        )
         tables = replace(TABLES, header=header_for(TABLES.header, taken, " (PDF)"))
         self.built_in = [
             ID,
@@ -232,13 +238,13 @@ class PaperColumns:
             case "task":
                 return replace(column, show=lambda r: self._aliased("tasks", value_in(r)))
             case "method_name":
-                column = replace(column, header="Method")
+                column = replace(column, header="Method", widest=22)
                 return replace(column, show=lambda r: self._aliased("methods", value_in(r)))
             case "benchmarks":
-                column = replace(column, parse=_parse_benchmarks, widest=30)
+                column = replace(column, parse=_parse_benchmarks, widest=36)
                 return replace(column, show=lambda r: self._benchmarks(value_in(r) or []))
             case "reported_gains" | "reported_scores":
-                return replace(column, show=lambda r: _figures(value_in(r) or []), widest=42)
+                return replace(column, show=lambda r: _figures(value_in(r) or []), widest=58)
             case "code_url":
                 return replace(column, header=header_for("Code", taken), look=Look.LINK)
         return column

@@ -13,13 +13,12 @@ from extractor.tables.matrix import BENCHMARK, matrix_table, usual_benchmarks
 from extractor.tables.ordering import rank, sorted_places
 from extractor.tables.papers import CITATION_KEY
 from extractor.tables.select import OneOrMore, as_list
-from extractor.tables.table import Column, Table, column_named, find_column
+from extractor.tables.table import Column, Look, Table, column_named, find_column
 from extractor.tables.wording import Audience
 
 USUAL = "*"
 OF_THE_PAPER = "paper."  # goes before the key of a column that another table takes from papers
 UNGROUPED = "Other"
-BENCHMARKS_IN_A_FLOAT = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +32,7 @@ class Shape:
 
 def shaped(tables: Tables, name: str, shape: Shape) -> Table:
     names = _names_in(shape.columns)
-    table = _matrix(tables, names, shape) if name == "matrix" else tables.get(name)
+    table = _matrix(tables, names) if name == "matrix" else tables.get(name)
     usual = _usual_keys(table, tables.audience, shape)
     finder = _Finder(tables, table)
     wanted = [usual if name == USUAL else [finder.key_of(name)] for name in names or [USUAL]]
@@ -46,7 +45,7 @@ def shaped(tables: Tables, name: str, shape: Shape) -> Table:
     citation_key = _citation_key(finder) if shape.cite else None
 
     table = finder.table
-    places = list(range(len(table.rows)))
+    places = _rows_with_a_number(table.only(keys))
     for key, is_descending in reversed(order):
         places = sorted_places(places, table.cells(key), is_descending)
     if tables.audience is Audience.AUTHORS:  # such formats have nothing but columns
@@ -56,8 +55,18 @@ def shaped(tables: Tables, name: str, shape: Shape) -> Table:
             table = replace(table, groups=_headings(table.cells(group_key)))
             keys = [key for key in keys if key != group_key] or keys
         if citation_key:
-            table = replace(table, citations=list(map(str, table.cells(citation_key))))
+            table = replace(table, citations=[str(key or "") for key in table.cells(citation_key)])
     return table.with_rows(places).only(list(dict.fromkeys(keys)))
+
+
+def _rows_with_a_number(table: Table) -> list[int]:
+    """A leaderboard's row is there for its numbers."""
+    numeric = [place for place, column in enumerate(table.columns) if column.look is Look.NUMBER]
+    return [
+        place
+        for place, row in enumerate(table.rows)
+        if not numeric or any(row[column] is not None for column in numeric)
+    ]
 
 
 def _names_in(given: OneOrMore) -> list[str]:
@@ -103,26 +112,21 @@ def _usual_keys(table: Table, audience: Audience, shape: Shape) -> list[str]:
     return list(filter(says_something, table.brief))
 
 
-def _matrix(tables: Tables, names: list[str], shape: Shape) -> Table:
+def _matrix(tables: Tables, names: list[str]) -> Table:
     """Of the papers on the benchmarks that are named, or on the usual ones."""
-    usual = tables.get("matrix")
-    is_only_cut_down = shape == Shape(columns=shape.columns) and all(
-        name == USUAL or column_named(name, usual.columns) for name in names
-    )
-    if is_only_cut_down:
-        return usual
-    picked = []
+    usual, picked = tables.get("matrix"), []
     for name in names or [USUAL]:
         column = column_named(name, usual.columns)
         if name == USUAL:
-            most = BENCHMARKS_IN_A_FLOAT if shape.is_a_float else None
-            picked += usual_benchmarks(tables.surveyed)[:most]
+            picked += usual_benchmarks(tables.surveyed, tables.audience)
         elif column and column.key.startswith(BENCHMARK):
             picked.append(column.key.removeprefix(BENCHMARK))
         elif not column and not column_named(name, tables.columns):
             picked += _benchmarks_called(name, tables)
+    if picked == usual_benchmarks(tables.surveyed, tables.audience):
+        return usual
     picked = list(dict.fromkeys(picked))
-    return matrix_table(tables.surveyed, len(tables.records), tables.audience, picked)
+    return matrix_table(tables.surveyed, tables.total, tables.audience, tables.aliases, picked)
 
 
 def _benchmarks_called(name: str, tables: Tables) -> list[str]:
@@ -152,7 +156,9 @@ class _Finder:
         key, table = OF_THE_PAPER + column.key, self.table
         if key not in [column.key for column in table.columns]:
             cells = {record["id"]: column.show(record) for record in self.tables.records}
-            rows = [[*row, cells[n.paper]] for row, n in zip(table.rows, table.ids, strict=True)]
+            rows = [
+                [*row, cells.get(n.paper)] for row, n in zip(table.rows, table.ids, strict=True)
+            ]
             self.table = replace(
                 table, columns=[*table.columns, replace(column, key=key)], rows=rows
             )

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from extractor.grounding.sentences import without_lead_in
+from extractor.authors import name_of
 from extractor.own_results.choice import AN_AVERAGE
 from extractor.paper import Cell
-from extractor.records.citations import surname
 from extractor.records.keys import TABLE_RESULTS
 from extractor.records.record import Record, UsedBenchmark
 from extractor.records.rows import TYPES_OF_ROWS, Row, RowList, list_in, rows_of
@@ -15,13 +14,18 @@ from extractor.tables.names import BenchmarkNames, look_alikes
 from extractor.tables.table import Column, Look, Table
 from extractor.tables.wording import Audience, introduced, shortened, title_of
 
-LONGEST_LABEL, LONGEST_PRINTED_LABEL = 70, 40
+LONGEST_LABEL = 40
 
 
 @dataclass(eq=False)
 class TiedFigure:
     row: Row
     benchmarks: list[str]  # under their merged names
+    part: str = ""  # of its one benchmark
+
+    @property
+    def benchmarks_in_full(self) -> list[str]:
+        return [f"{name} ({self.part})" if self.part else name for name in self.benchmarks]
 
 
 @dataclass
@@ -46,7 +50,7 @@ def survey(
         if not (record["fields"] or record[TABLE_RESULTS]):
             continue
         benchmarks, figures = _merged(record, results, names)
-        label = _label(record, names.aliases, audience)
+        label = _label(record, names.aliases)
         is_edited = not {"method_name", "benchmarks", *TYPES_OF_ROWS}.isdisjoint(
             record["corrected"]
         )
@@ -61,20 +65,24 @@ def _merged(
     """The benchmarks that a paper lists, then those that only its figures name."""
     benchmarks: dict[str, UsedBenchmark] = {}
 
-    def add(written: str, role: str) -> list[str]:
-        merged = names.of(written, record["abstract"])
+    def add(written: str, merged: list[str], role: str = "used") -> list[str]:
         for name in merged if written != AN_AVERAGE else ():
             benchmarks.setdefault(name, UsedBenchmark(name=written, merged_name=name, role=role))
         return merged
 
-    entries = list_in(record, "benchmarks")
+    entries, abstract = list_in(record, "benchmarks"), record["abstract"]
     for entry in sorted(entries, key=lambda entry: entry["role"] != "introduced"):
-        add(entry["name"], entry["role"] or "used")
+        add(entry["name"], names.of(entry["name"], abstract), entry["role"] or "used")
 
     figures = []
     for row in rows_of(record, results):
-        tied = [merged for name in row.values["benchmarks"] for merged in add(name, "used")]
-        figures.append(TiedFigure(row, list(dict.fromkeys(tied))))
+        written = row.values["benchmarks"]
+        if row.field == TABLE_RESULTS and len(written) == 1:
+            merged, part = names.with_its_part(written[0], abstract)
+            figures.append(TiedFigure(row, add(written[0], merged), part))
+        else:
+            tied = [each for name in written for each in add(name, names.of(name, abstract))]
+            figures.append(TiedFigure(row, list(dict.fromkeys(tied))))
     return benchmarks, _each_once(figures)
 
 
@@ -95,23 +103,23 @@ def _each_once(figures: list[TiedFigure]) -> list[TiedFigure]:
 
 
 def _is_the_same(score: TiedFigure, in_a_table: TiedFigure) -> bool:
-    """The table's benchmark may name a part too: "COCO (test-dev)"."""
-    names = {name.partition(" (")[0] for name in in_a_table.benchmarks} | {*in_a_table.benchmarks}
+    names = {*in_a_table.benchmarks, *in_a_table.benchmarks_in_full}
     is_on_it = not score.benchmarks or not names.isdisjoint(score.benchmarks)
     return score.row.values["value"] == in_a_table.row.values["value"] and is_on_it
 
 
-def _label(record: Record, aliases: Aliases, audience: Audience) -> str:
-    """Its method, else the benchmark that it introduces, else its authors or title."""
+def _label(record: Record, aliases: Aliases) -> str:
+    """Its method, else the benchmark that it introduces, else its authors, title or id."""
     if method := (record["fields"] or {}).get("method_name"):
         return aliases.shown("methods", method)
     if benchmarks := introduced(record):
         return benchmarks[0]
-    if audience is Audience.PRINT and record["authors"]:
-        first, *others = map(surname, record["authors"])
+    if record["authors"]:
+        first, *others = (name_of(author).surname for author in record["authors"])
         return f"{first} et al." if len(others) > 1 else " and ".join([first, *others])
-    title = title_of(record) if record["title"] else without_lead_in(title_of(record))
-    return shortened(title, LONGEST_PRINTED_LABEL if audience is Audience.PRINT else LONGEST_LABEL)
+    if record["title"]:
+        return f"“{shortened(title_of(record), LONGEST_LABEL)}”"
+    return f"Paper {record['id']}"
 
 
 def benchmarks_table(papers: list[SurveyedPaper]) -> Table:

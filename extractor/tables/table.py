@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from extractor.edits.editor import Typing
 from extractor.errors import ExtractorError
 from extractor.paper import Cell
-from extractor.records.keys import BENCHMARKS
+from extractor.records.keys import BENCHMARKS, VALUE
 
 LONGEST_CELL = 32_000  # Excel holds 32,767 UTF-16 units
 _ONE_FOR_EACH_ROW = ("rows", "ids", "groups", "citations")
@@ -21,6 +21,25 @@ class Look(Enum):
     ONE_LINE = auto()  # or a single row would fill the screen
     LINK = auto()
     CODE = auto()  # text, however much it looks like a number
+    NUMBER = auto()
+
+
+class Number(float):
+    """It keeps its digits as they were printed, since 83.0 says more than 83."""
+
+    decimals: int
+
+    @classmethod
+    def printed_as(cls, figure: str, size: float) -> "Number":
+        number = cls(-size if figure.startswith(("-", "–")) else size)
+        printed = re.search(r"\d*[.,](\d+)", figure)
+        least = len(f"{size:.12f}".rstrip("0").partition(".")[2])
+        has_its_digits = printed and float(printed[0].replace(",", ".")) == size
+        number.decimals = len(printed[1]) if printed and has_its_digits else least
+        return number
+
+    def __str__(self) -> str:
+        return f"{self:.{self.decimals}f}"
 
 
 @dataclass(frozen=True)
@@ -35,7 +54,11 @@ class Column:
     choices: tuple[str, ...] = ()
     look: Look = Look.WRAPPED
     widest: int = 30  # characters
-    subheader: str = ""  # in print: what all its figures measure
+    in_print: tuple[str, str] | None = None  # its header, and what all its figures measure
+
+    @property
+    def heading(self) -> tuple[str, str]:
+        return self.in_print or (self.header, "")
 
     def typing(self, cell: Cell, replaced: str = "") -> Typing:
         """What typing `cell` over that text means. Raises ValueError, with advice."""
@@ -73,6 +96,15 @@ class Table:
     def cells(self, key: str) -> list[Cell]:
         place = [column.key for column in self.columns].index(key)
         return [row[place] for row in self.rows]
+
+    def cells_in_doubt(self) -> list[tuple[int, int]]:
+        """By the place of their row and column. A list's figure stands in for its Value."""
+        rows = {name: place for place, name in enumerate(self.ids)}
+        columns = {column.key: place for place, column in enumerate(self.columns)}
+        if "figure" in columns:
+            columns.setdefault(VALUE, columns["figure"])
+        shown = ((r, key) for r, key in self.doubtful if r in rows and key in columns)
+        return sorted({(rows[name], columns[key]) for name, key in shown})
 
     def only(self, keys: list[str]) -> "Table":
         places = list(map([column.key for column in self.columns].index, keys))

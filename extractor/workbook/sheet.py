@@ -173,13 +173,21 @@ class SavedSheet:
     def missing_columns(self) -> list[str]:
         return [key for key in self.written.headers if key not in self.columns]
 
+    def _is_hidden(self, key: str) -> bool:
+        return bool(self.sheet.column_dimensions[get_column_letter(self.positions[key])].hidden)
+
+    def still_put_away(self) -> set[str]:
+        return {
+            key for key in self.written.put_away if key in self.positions and self._is_hidden(key)
+        }
+
     def hidden_columns(self) -> set[str]:
-        """Their keys. On a hidden sheet, those are all of the user's own."""
-        sizes, is_visible = self.sheet.column_dimensions, self.sheet.sheet_state == "visible"
+        """The keys of those that the user hid. On a hidden sheet, those are all of their own."""
+        is_visible = self.sheet.sheet_state == "visible"
         return {
             key
-            for key, number in self.positions.items()
-            if sizes[get_column_letter(number)].hidden or (key.startswith(EXTRA) and not is_visible)
+            for key in self.positions.keys() - self.written.put_away
+            if self._is_hidden(key) or (key.startswith(EXTRA) and not is_visible)
         }
 
     def missing_rows(self) -> list[str]:

@@ -31,6 +31,7 @@ class WrittenSheet:
     headers: dict[str, str]  # by the column's key
     # By paper id, or by a row's own id: each editable cell's text, and each other's mark.
     rows: dict[str, list[str]]
+    put_away: list[str] = field(default_factory=list)  # the columns that we hid, as they are empty
 
 
 @dataclass

@@ -13,13 +13,12 @@ from extractor.edits.events import Undo
 from extractor.edits.fold import Folded
 from extractor.edits.seen import seen_in
 from extractor.errors import ExtractorError
-from extractor.records.keys import BENCHMARKS, EXTRA, FIELD, PAPERS, TYPE
-from extractor.schema.tree import READ_BY_CODE
+from extractor.records.keys import ABSTRACT, BENCHMARKS, EXTRA, FIELD, PAPERS, TYPE, VALUE
 from extractor.tables.catalogue import Tables
 from extractor.tables.conflicts import conflicts_table
 from extractor.tables.fields import header_for
 from extractor.tables.papers import DOUBTS
-from extractor.tables.table import Table
+from extractor.tables.table import Column, Table
 from extractor.tables.writers.xlsx import add_sheet, new_workbook, sheet_title
 from extractor.workbook.cells import mark_of_rows
 from extractor.workbook.saved import SavedWorkbook
@@ -27,7 +26,11 @@ from extractor.workbook.sheet import ROW
 from extractor.workbook.snapshot import Snapshot, write_snapshot
 from extractor.workbook.update_sheet import SheetUpdate
 
-_RESULTS_IN_FRONT = ["id", "label", BENCHMARKS, TYPE, *(FIELD + name for name in READ_BY_CODE)]
+_PAPERS_IN_FRONT = [
+    FIELD + name for name in ("method_name", "task", "benchmarks", "reported_gains")
+]
+_RESULTS_IN_FRONT = ["label", BENCHMARKS, TYPE, VALUE, FIELD + "unit", FIELD + "metric"]
+_AS_USUAL = {"status": "ok", "source": "Abstract"}
 
 
 def write_workbook(
@@ -70,7 +73,9 @@ def write_workbook(
             title = sheet_title(table.name)
             place = book.create_sheet(title, _make_way(title, book, saved))
         update = SheetUpdate(place, sheet, table)
-        snapshot.editable[table.name] = update.write(folded, hidden.get(table.name, []))
+        snapshot.editable[table.name] = update.write(
+            folded, hidden.get(table.name, []), _saying_nothing(table)
+        )
         if saved:
             for change in update.shifts:
                 saved.drawings.follow(place, change)
@@ -101,18 +106,34 @@ def _laid_out(tables: Tables, name: str) -> Table:
         added = [column.key for column in columns.fields if columns.is_added_by_the_schema(column)]
         added += [key for key in own if key not in from_inputs]
         fields = [column.key for column in columns.fields]
-        short = fields[:3] if tables.schema.has_paper_fields else fields  # task, kind and method
-        return table.only(
-            list(dict.fromkeys(["id", "title", *short, *added, *fields, *own, DOUBTS, *keys]))
-        )
+        front = ["title", *fields, *added]
+        if tables.schema.has_paper_fields:
+            front = [*_PAPERS_IN_FRONT, *added, FIELD + "reported_scores", "title"]
+        return table.only(list(dict.fromkeys([*front, *fields, *own, DOUBTS, *keys])))
 
     front = keys[: keys.index("sentence")]
     if tables.row_lists[name].is_results:
-        front = _RESULTS_IN_FRONT + [key for key in front if key != "figure"]
+        front = _RESULTS_IN_FRONT + [key for key in front if key != "figure"] + ["id"]
     table = table.only(list(dict.fromkeys([*front, *own, DOUBTS, "edited", *keys])))
     rows = [[*cells, name.row] for cells, name in zip(table.rows, table.ids, strict=True)]
     row = replace(ROW, header=header_for(ROW.header, table.headers, " id"))
     return replace(table, columns=[*table.columns, row], rows=rows)
+
+
+def _saying_nothing(table: Table) -> list[str]:
+    """The keys of the columns that are put out of sight. Those that people look for stay."""
+
+    def is_looked_for(column: Column) -> bool:
+        if table.name != PAPERS:
+            return bool(column.parse or column.key == "id") and column.key != FIELD + "high"
+        return column.key in (*_PAPERS_IN_FRONT, ABSTRACT) or column.key.startswith(EXTRA)
+
+    return [
+        column.key
+        for column in table.columns
+        if table.rows and not is_looked_for(column)
+        if all(cell in (None, _AS_USUAL.get(column.key)) for cell in table.cells(column.key))
+    ]
 
 
 def _make_way(title: str, book: Any, saved: SavedWorkbook | None) -> int | None:

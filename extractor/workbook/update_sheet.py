@@ -12,14 +12,12 @@ from extractor.paper import Cell
 from extractor.records.keys import AMOUNT, CHOICES, COMMENT, EXTRA, VALUE
 from extractor.tables.table import Column, RowId, Table
 from extractor.tables.writers.openpyxl_insides import clear_tints, tint
-from extractor.tables.writers.xlsx import SheetWriter
+from extractor.tables.writers.xlsx import CONFLICT_COLOUR, DOUBT_COLOUR, SheetWriter
 from extractor.workbook.cells import comparable
 from extractor.workbook.remarks import HEADER, write_comment, write_drop_down
 from extractor.workbook.sheet import SavedRow, SavedSheet, as_written
 from extractor.workbook.shifting import Shift, shift
 from extractor.workbook.snapshot import WrittenSheet
-
-CONFLICT_COLOUR, DOUBT_COLOUR = "F8C9C4", "FFF1C2"
 
 
 class SheetUpdate:
@@ -30,6 +28,7 @@ class SheetUpdate:
         self.header_row = saved.header_row if saved else 1
         self.columns: dict[str, Column] = dict(saved.columns) if saved else {}
         self.positions: dict[str, int] = dict(saved.positions) if saved else {}
+        self.put_away = saved.still_put_away() if saved else set()
         self.rows: list[SavedRow] = list(saved.rows) if saved else []
         self.last_row = max(saved.grid) if saved else 1
         self.last_column = max(max(cells) for cells in saved.grid.values()) if saved else 0
@@ -39,8 +38,12 @@ class SheetUpdate:
         left, top, right, _ = range_boundaries(excel_table.ref)
         return top == self.header_row and (left or 1) <= self.positions["id"] <= (right or 1)
 
-    def write(self, folded: Folded, hidden: Collection[str]) -> WrittenSheet:
-        """`hidden` has the keys of the columns to hide."""
+    def write(
+        self, folded: Folded, hidden: Collection[str], empty: Collection[str]
+    ) -> WrittenSheet:
+        """By their keys: `hidden` are the columns that the user hid, and `empty` say nothing."""
+        ours_to_hide = {c.key for c in self.table.columns if c.key not in self.positions}
+        ours_to_hide |= self.put_away
         for merged in list(self.sheet.merged_cells.ranges):
             if merged.max_row >= self.header_row:
                 self.sheet.unmerge_cells(str(merged))
@@ -50,6 +53,11 @@ class SheetUpdate:
         self._write_headers(folded, hidden)
         self._add_rows()
         written = self._write_cells()
+        for key in sorted(ours_to_hide.intersection(self.positions).difference(hidden)):
+            self.sheet.column_dimensions[get_column_letter(self.positions[key])].hidden = (
+                key in empty
+            )
+            written.put_away += [key] * (key in empty)
         self._write_remarks(folded)
         self._set_filter()
         self.writer.fit_rows()

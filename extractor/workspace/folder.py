@@ -1,5 +1,7 @@
 """A workspace's folder: which file holds what, and loading and saving them."""
 
+import os
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -29,6 +31,7 @@ from extractor.files.stored import (
 )
 from extractor.library.library import Library, entry_from
 from extractor.llm.ledger import Ledger
+from extractor.options import DEFAULT_WORKSPACE
 from extractor.paper import digest
 from extractor.records.keys import CITATION_KEY
 from extractor.workspace.answers import Answers
@@ -104,7 +107,7 @@ class Workspace:
     REWRITTEN_FILES = ("settings.json", "records.jsonl", "papers.csv", "papers.xlsx", "report.html")
     KEPT_FILES = (
         *("library.jsonl", "cache.jsonl", "corrections.jsonl", "aliases.txt"),
-        *("batches.json", "changes.jsonl", "exports.json"),
+        *("batches.json", "changes.jsonl", "exports.json", "ours.csv"),
     )
     OWN_FILES = REWRITTEN_FILES + KEPT_FILES
 
@@ -120,6 +123,7 @@ class Workspace:
         self.changes = self.path / "changes.jsonl"
         self.tables = self.path / "tables"
         self.aliases = self.path / "aliases.txt"
+        self.own_figures = self.path / "ours.csv"
 
     @classmethod
     @contextmanager
@@ -131,6 +135,14 @@ class Workspace:
     @property
     def home(self) -> str:
         return str(self.path.resolve().parent)
+
+    def command(self, *words: str) -> str:
+        """For the user to type."""
+        is_default = self.path.resolve() == Path.cwd() / DEFAULT_WORKSPACE
+        words = ("extractor", *words, *(() if is_default else ("-w", str(self.path))))
+        if os.name == "nt":
+            return " ".join(f'"{word}"' if shlex.quote(word) != word else word for word in words)
+        return shlex.join(words)
 
     def owns(self, path: Path) -> bool:
         own = [self.path, *(self.path / name for name in self.OWN_FILES)]

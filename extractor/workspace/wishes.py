@@ -1,11 +1,9 @@
 """What a workspace's settings ask for: allowing it all, and asking the user to."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from extractor.options import DEFAULT_WORKSPACE
 from extractor.sources.inputs import shown
 from extractor.workspace.consent import config_folder
 
@@ -46,14 +44,11 @@ def wishes(contents: "Contents") -> Iterator[str]:
 
 def request(workspace: "Workspace", contents: "Contents") -> str:
     """For when something was refused. It lists all, so that allowing once is enough."""
-    is_default = workspace.path.resolve() == workspace.path.cwd() / DEFAULT_WORKSPACE
-    quoted = f'"{workspace.path}"' if os.name == "nt" else shlex.quote(str(workspace.path))
     return "\n".join(
         [
             "This workspace needs your permission to:",
             *(f"  {wish}" for wish in wishes(contents)),
             f"Your permissions are kept in {config_folder()}.",
-            "None of that was done. To allow it, run: extractor allow"
-            + ("" if is_default else f" -w {quoted}"),
+            f"None of that was done. To allow it, run: {workspace.command('allow')}",
         ]
     )

@@ -71,14 +71,14 @@ class Project(RuleBasedStateMachine):
         path=any_workbook,
         row=any_row,
         place=st.sampled_from(
-            [("Papers", "Method"), ("Papers", "Notes"), ("Results", "Value"), ("Results", "Source")]
+            [("Papers", "Method"), ("Papers", "Notes"), ("Results", "Value"), ("Results", "Origin")]
         ),
     )
     def type_in_a_cell(self, path, row, place):
         title, header = place
         with editing(path=path) as book:
             sheet, number = self.pick(book, title, row)
-            if sheet and (header in sheet.headers or header in ("Notes", "Source")):
+            if sheet and (header in sheet.headers or header in ("Notes", "Origin")):
                 self.replace(sheet, sheet[number, header].value)
                 sheet[number, header] = self.new_value()
 

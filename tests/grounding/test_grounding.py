@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extractor.grounding import ground
-from extractor.grounding.sentences import code_link, proposal, without_lead_in
+from extractor.grounding.sentences import code_link, proposal
 from extractor.markup import plain
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import PAPER
@@ -250,7 +250,6 @@ def test_a_link_to_something_else_is_no_code():
 def test_the_proposal_sentence():
     text = "It is hard, e.g. For us. Here we first propose a fix vs. Old. It works."
     assert proposal(text) == "Here we first propose a fix vs. Old."
-    assert without_lead_in("In this work, we revisit it.") == "We revisit it."
 
 
 numbers = st.integers(1, 99999).map(lambda n: n / 100)

@@ -96,7 +96,7 @@ def test_doubts_show_everywhere_until_a_person_corrects_the_value(cli, server):
     page = Path("extracted/report.html").read_text(encoding="utf-8")
     shown = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])["papers"]
     assert [paper["doubtful"] for paper in shown] == [["Method", "Reported gains"], []]
-    assert "in doubt in these papers: 2" in cli.ok("export", "t.tex").err
+    assert "Cells still in doubt: 2." in cli.ok("export", "t.tex").err
 
     with editing() as table:
         table["p0", "Method"] = "Net"

@@ -60,7 +60,8 @@ def test_the_page_from_the_first_key_to_the_matrix(cli, server):
 
     cli.ok("refresh")
     assert (Sheet()["a", "Method"].value, extractor.changes()) == ("Turbo", [])
-    assert Sheet("Matrix")["a", "Bench0"].value.split("\n")[1] == "up to 2.5× better [Turbo]"
+    assert Sheet("Matrix")["a", "Bench0"].value.endswith("(+1 more)")
+    assert "up to 2.5× better on Bench0 [Turbo]" in Sheet()["a", "Reported gains"].value
     assert {"task", "method_name", "reported_gains.1"} == set(records()["a"]["checked"])
     assert list(records()["a"]["doubts"]) == ["reported_scores.0"]
 

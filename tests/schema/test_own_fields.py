@@ -46,7 +46,7 @@ def test_own_fields_go_through_prompt_grounding_table_and_corrections(cli, serve
     [record] = records().values()
     assert [item["value"] for item in record["dropped"]] == ["Invented", "99%"]
     assert (record["fields"]["value"], record["fields"]["gains"][0]["bound"]) == (61, "up_to")
-    assert list(Sheet().sheet.values)[1][2:9] == (
+    assert list(Sheet().sheet.values)[1][1:8] == (
         *("Net1", "OldNet", "no", "Free *text*", "no", "61%", "up to 2.5% (where: Bench1)"),
     )
     with editing() as table:

@@ -121,7 +121,7 @@ def test_made_keys_alone_go_beside_the_users_file(cli, survey):
 def test_references_hold_the_details_of_the_papers_chosen(cli, survey, name):
     cli.ok("export", name, "--where", "ID=p14")
     [paper] = extractor.read(name)
-    assert (paper.title, paper.authors) == ("The Rows", ["Müller, Ann", "Bo Li"])
+    assert (paper.title, paper.authors) == ("The Rows", ["Müller, Ann", "Li, Bo"])
     assert (paper.year, paper.venue) == (2024, "Proc. of R&D")
 
 

@@ -131,8 +131,9 @@ def test_columns_pick_the_matrixs_benchmarks_and_so_its_rows(cli, survey):
     )
 
 
-def test_naming_only_usual_columns_of_the_matrix_keeps_its_rows(survey):
-    assert len(extractor.table("matrix", columns="Method,Bench2")) == 5
+@pytest.mark.parametrize("columns", ["Method,Bench2", "Method,Year,Bench2"])
+def test_the_matrix_has_the_papers_on_the_benchmarks_that_are_named(survey, columns):
+    assert [row["Method"] for row in extractor.table("matrix", columns=columns)] == ["Net9"]
 
 
 def test_groups_are_headings_in_markdown_and_a_column_elsewhere(cli, survey):

@@ -16,6 +16,7 @@ from extractor.tables.wording import bounded_figure
 from extractor.tables.writers.formats import write_table
 from tests.helpers import HOSTILE, papers, records, write, write_rows
 from tests.scripted import abstract, answer_to, asked, completion
+from tests.sheets import Sheet
 
 
 def same(a, b, aliases=""):
@@ -135,7 +136,8 @@ def test_text_stays_text(cli, server):
     row = {"id": "2401.10000", "title": "=1+1", "abstract": "@" + HOSTILE + " 😀 more." * 9000}
     cli.ok("run", write_rows("a.jsonl", [row]), *server.flags)
     sheet = openpyxl.load_workbook("extracted/papers.xlsx")["Papers"]
-    assert [(c.value, c.data_type) for c in sheet[2][:2]] == [("2401.10000", "s"), ("=1+1", "s")]
+    cells = [Sheet()[2, header] for header in ("ID", "Title")]
+    assert [(c.value, c.data_type) for c in cells] == [("2401.10000", "s"), ("=1+1", "s")]
     assert (sheet.freeze_panes, sheet.auto_filter.ref[:3]) == ("C2", "A1:")
     assert [c.hyperlink.target for c in sheet[2] if c.hyperlink] == [
         "https://arxiv.org/abs/2401.10000"

@@ -66,7 +66,7 @@ def test_order_colours_comments_and_formulas_stay(cli, started):
     cli.ok("run", papers(5))
     cli.ok("forget", "p2")
     table = Sheet()
-    assert [cell.value for cell in table.sheet["A"]] == ["ID", "p3", "p1", "p0", "p4"]
+    assert [row["ID"] for row in table.dicts()] == ["p3", "p1", "p0", "p4"]
     assert (table.sheet["B3"].value, table.sheet["B3"].fill.fgColor.rgb) == ("check", "00FFFF00")
     assert (table["p1", "Task"].comment.text, table["p0", "Length"].value) == (
         "really?",
@@ -111,7 +111,7 @@ def test_what_cannot_be_carried_over_is_named_and_backed_up(cli, started):
     with editing() as table:
         table["p0", "Abstract"] = "rewritten"
         table.sheet.delete_rows(3)
-        table.sheet.append(["stranger", "A row of mine"])
+        table.add(ID="stranger", Title="A row of mine")
         table.book["Matrix"]["B2"] = "changed"
     saved = BOOK.read_bytes()
     said = cli("run").err

@@ -3,7 +3,7 @@
 import math
 from typing import IO
 
-from extractor.tables.table import Table
+from extractor.tables.table import Look, Table
 from extractor.tables.writers import latex_text
 from extractor.tables.writers.latex_float import legend
 from extractor.tables.writers.latex_layout import column_sizes, shares
@@ -37,10 +37,11 @@ def _blocks(table: Table) -> list[Table]:
 def _write_block(block: Table, caption: Caption | None, file: IO[str]) -> None:
     file.write("\\begin{longtable}{\n")
     room = LINE_IN_EM - GAP_IN_EM * len(block.columns)
-    for share in shares(column_sizes(block), room):
+    for column, share in zip(block.columns, shares(column_sizes(block), room), strict=True):
         with_its_gap = (share * room + GAP_IN_EM) / (LINE_IN_EM + 0.5)
         width = rf"\dimexpr{with_its_gap:.4f}\linewidth-2\tabcolsep"
-        file.write(rf"  >{{\raggedright\arraybackslash}}p{{{width}}}" + "\n")
+        alignment = r"\centering" if column.look is Look.NUMBER else r"\raggedright"
+        file.write(rf"  >{{{alignment}\arraybackslash}}p{{{width}}}" + "\n")
     file.write("}\n")
     head = f"\\toprule\n{' & '.join(latex_text.header_code(block))} \\\\\n\\midrule\n"
     if caption and caption.was_given:

@@ -4,8 +4,9 @@ import math
 import re
 from typing import IO
 
-from extractor.tables.matrix import DAGGER, TICK
-from extractor.tables.table import Table
+from extractor.tables.leaderboard import LEADERBOARD
+from extractor.tables.matrix import BLANK, DAGGER, TICK
+from extractor.tables.table import Look, Table
 from extractor.tables.writers import latex_text
 from extractor.tables.writers.latex_layout import ColumnSize, column_sizes, shares
 from extractor.tables.writers.latex_text import Caption
@@ -19,15 +20,19 @@ SMALLEST_LEGIBLE_SCALE = 0.7
 WIDEST_ALIGNED_CELL = 44  # characters of source
 
 _PACKAGES = {"amssymb": r"\\checkmark", "graphicx": r"\\resizebox"}
-_NEEDS_T1 = re.compile(r"\\(?:k|DJ|dj|DH|dh|TH|th|guillemo?e?t\w+)\b")
 
 
 def legend(table: Table) -> str:
     """What a reader must know of the marks and figures that the table holds."""
     text = "\n".join(str(cell) for row in table.rows for cell in row)
     notes = {
+        table.note: table.name == LEADERBOARD,
         f"{TICK} Evaluated on this benchmark.": TICK in text,
-        f"{DAGGER} A finding, which may be about other models.": DAGGER in text,
+        f"{DAGGER} A finding, which may be about other models.": (
+            table.name == "matrix" and bool(re.search(rf"{DAGGER}(?:$| \(\+)", text, re.MULTILINE))
+        ),
+        BLANK: table.name == "matrix" and any(None in row for row in table.rows),
+        "A dash means not found.": table.name == LEADERBOARD and _has_a_gap(table),
         "Brackets give a figure's setting.": table.name == "matrix" and " [" in text,
         "A finding may be about other models.": "(finding)" in text,
         "Better and worse are against each paper's own baseline.": (
@@ -37,13 +42,17 @@ def legend(table: Table) -> str:
     return " ".join(note for note, applies in notes.items() if applies)
 
 
+def _has_a_gap(table: Table) -> bool:
+    return any(None in table.cells(c.key) for c in table.columns if c.look is Look.NUMBER)
+
+
 def write_float(table: Table, caption: Caption, file: IO[str]) -> list[str]:
     """Returns warnings."""
     sizes = column_sizes(table)
     gaps = GAP * (len(sizes) - 1)
     width = _comfortable_width(sizes, gaps)
-    parts = shares(sizes, width - gaps)
-    tabular = _tabular(table, parts)
+    widths = [part * (width - gaps) for part in shares(sizes, width - gaps)]
+    tabular = _tabular(table, widths)
     if width > WHOLE_PAGE:
         widen = (
             rf"\ifdim\linewidth<{width}em \linewidth={width}em \fi % shrinks to fit a narrow page"
@@ -69,8 +78,7 @@ def write_float(table: Table, caption: Caption, file: IO[str]) -> list[str]:
     file.write(_comment(code) + code)
 
     scale = min(1.0, WHOLE_PAGE / width)
-    widths = [part * (width - gaps) for part in parts]
-    return _warnings(table, scale, _height(table, sizes, widths))
+    return _warnings(table, scale, scale * _height(table, sizes, widths))
 
 
 def _comfortable_width(sizes: list[ColumnSize], gaps: float) -> int:
@@ -112,12 +120,23 @@ def _warnings(table: Table, scale: float, height: float) -> list[str]:
     return warnings
 
 
-def _tabular(table: Table, parts: list[float]) -> list[str]:
-    # tabularx wants the factors to add up to the number of columns.
-    factors = [round(part * len(parts), 2) for part in parts]
-    factors[factors.index(max(factors))] += len(parts) - sum(factors)
-    columns = " ".join(f"Y{{{factor:.2f}}}" for factor in factors)
+def _column_types(table: Table, widths: list[float]) -> str:
+    """Columns of text share the room that those of numbers leave."""
+    of_text = [n for n, column in enumerate(table.columns) if column.look is not Look.NUMBER]
+    of_text = of_text or [0]
+    # tabularx wants the factors to add up to their number.
+    mean = sum(widths[n] for n in of_text) / len(of_text)
+    factors = {n: round(widths[n] / mean, 2) for n in of_text}
+    factors[max(of_text, key=widths.__getitem__)] += len(of_text) - sum(factors.values())
+    return " ".join(
+        f"Y{{{factors[n]:.2f}}}"
+        if n in factors
+        else rf">{{\centering\arraybackslash}}p{{{width:.1f}em}}"
+        for n, width in enumerate(widths)
+    )
 
+
+def _tabular(table: Table, widths: list[float]) -> list[str]:
     header, *rows = _aligned([latex_text.header_code(table), *latex_text.rows_code(table)])
     lines = [r"\toprule", header, r"\midrule"]
     for place, row in enumerate(rows):
@@ -125,7 +144,7 @@ def _tabular(table: Table, parts: list[float]) -> list[str]:
             lines += [r"\midrule", heading] if place else [heading]
         lines.append(row)
     lines.append(r"\bottomrule")
-    begin = rf"\begin{{tabularx}}{{\linewidth}}{{@{{}}{columns}@{{}}}}"
+    begin = rf"\begin{{tabularx}}{{\linewidth}}{{@{{}}{_column_types(table, widths)}@{{}}}}"
     return [begin, *(f"  {line}" for line in lines), r"\end{tabularx}"]
 
 
@@ -138,5 +157,4 @@ def _aligned(rows: list[list[str]]) -> list[str]:
 def _comment(code: str) -> str:
     packages = ["booktabs", "tabularx"]
     packages += [name for name, command in _PACKAGES.items() if re.search(command, code)]
-    font_encoding = r" \usepackage[T1]{fontenc}" if _NEEDS_T1.search(code) else ""
-    return rf"% Needs \usepackage{{{','.join(sorted(packages))}}}{font_encoding}" + "\n"
+    return rf"% Needs \usepackage{{{','.join(sorted(packages))}}}" + "\n"

@@ -50,8 +50,8 @@ def column_sizes(table: Table) -> list[ColumnSize]:
         is_cited = bool(table.citations) and place == cited_column(table)
         if is_cited:
             cells = [f"{cell} {NUMBERED_CITATION}" for cell in cells]
-        header, subheader = as_printed(column.header), as_printed(column.subheader)
-        others = [*cells, f"({subheader})"] if subheader else cells
+        header, subheader = map(as_printed, column.heading)
+        others = [*cells, subheader] if subheader else cells
 
         words = [BOLD * width_of(word) for word in unbreakable_pieces(header)]
         words += [_word_width(word) for text in others for word in unbreakable_pieces(text)]

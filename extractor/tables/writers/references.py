@@ -1,7 +1,13 @@
 """A paper as an entry for BibTeX or a reference manager, under the key that --cite uses."""
 
 import re
+from collections.abc import Iterator
 
+from anyascii import anyascii
+
+from extractor.authors import name_of
+from extractor.markup import plain
+from extractor.paper import ENTRY_TYPE
 from extractor.records.record import Record
 from extractor.tables.wording import title_of
 from extractor.tables.writers.latex_text import escaped
@@ -11,6 +17,22 @@ _PROCEEDINGS = re.compile(
     r"proc(?:eedings|\.)|conference|workshop|symposium|meeting", re.IGNORECASE
 )
 _UNSAFE_IN_A_LINK = re.compile(r"[\s{}\\]")
+_SCRIPT = r"[_^](?:[A-Za-z\d]|\{[A-Za-z\d+/.-]+\})"
+# Only what is sure to compile.
+_SIMPLE_MATHS = re.compile(
+    rf"\$[A-Za-z\d(+=/. -]*(?:{_SCRIPT}(?:[A-Za-z\d()+=/. -]++|(?=\$)))+\$|(?<=\w)\^\d\b"
+)
+_A_FORMULA = "FORMULAGOESHERE"
+_FIELDS_OF = {
+    **{"title": ["title"], "authors": ["author"], "doi": ["doi"], "url": ["url"]},
+    "year": ["year", "date"],
+    "venue": [ENTRY_TYPE, "journal", "journaltitle", "booktitle", "howpublished"],
+}
+# Styles print a link with these commands, and their own stand-ins fail on an underscore.
+_LINKS_WITHOUT_A_PACKAGE = r"""@preamble{"\providecommand{\url}[1]{\texttt{\detokenize{#1}}}
+  \providecommand{\doi}[1]{doi: \texttt{\detokenize{#1}}}"}
+
+"""
 
 
 def _one_line(text: object) -> str:
@@ -24,11 +46,25 @@ def _bibtex_text(text: object) -> str:
 
 
 def _bibtex_name(author: str) -> str:
-    is_one_whole = " and " in author.lower() or author.count(",") > 2
-    return f"{{{_bibtex_text(author)}}}" if is_one_whole else _bibtex_text(author.strip(", "))
+    """pdflatex has Latin letters only, so a name in another script is romanised."""
+    if "[U+" in escaped(author):
+        author = anyascii(author)
+    name = name_of(author)
+    if name.given and " and " not in author.lower() and author.count(",") <= 2:
+        return _bibtex_text(name)
+    return f"{{{_bibtex_text(author.strip(', '))}}}"
 
 
-def bibtex_entry(record: Record) -> str:
+def _bibtex_title(record: Record) -> str:
+    """With its powers and indices, which plain text loses."""
+    if not record["title"] or "title" in record["corrected"]:
+        return _bibtex_text(title_of(record))
+    formulas = (f"${found.strip('$')}$" for found in _SIMPLE_MATHS.findall(record["title"]))
+    code = _bibtex_text(plain(_SIMPLE_MATHS.sub(_A_FORMULA, record["title"])))
+    return re.sub(_A_FORMULA, lambda match: next(formulas, match[0]), code)
+
+
+def _made_fields(record: Record) -> dict[str, str]:
     venue = _bibtex_text(record["venue"])
     kind, venue_field = "article", "journal"
     if _PROCEEDINGS.search(venue):
@@ -36,29 +72,49 @@ def bibtex_entry(record: Record) -> str:
     elif not venue:
         kind, venue_field = "misc", "howpublished"
         venue = record["arxiv"] and f"arXiv:{record['arxiv']}"
-    title = _bibtex_text(title_of(record))
+    opening = _bibtex_text(" ".join(title_of(record).split()[:3]))
     fields = {
         "author": " and ".join(map(_bibtex_name, record["authors"])),
-        "title": f"{{{title}}}",  # so that no style lowers the capitals of a name
+        "title": f"{{{_bibtex_title(record)}}}",  # so that no style lowers the capitals of a name
         venue_field: venue,
         "year": _bibtex_text(record["year"]),
         "doi": _UNSAFE_IN_A_LINK.sub("", record["doi"]),
         "eprint": record["arxiv"],
         "archiveprefix": record["arxiv"] and "arXiv",
         "url": _UNSAFE_IN_A_LINK.sub("", record["url"]),
-        "key": "" if record["authors"] else " ".join(title.split()[:3]),  # stands in for an author
+        "key": "" if record["authors"] else opening,  # stands in for an author
     }
-    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@{kind}{{{record['citation_key']},\n{lines}}}\n\n"
+    return {ENTRY_TYPE: kind} | {name: f"{{{value}}}" for name, value in fields.items() if value}
 
 
-def ris_entry(record: Record) -> str:
+def _fields(record: Record) -> dict[str, str]:
+    """The user's own entry goes out as it came in, but for what they corrected here."""
+    made, own = _made_fields(record), record["bibtex"]
+    if not own:
+        return made
+    corrected = {name for key in record["corrected"] for name in _FIELDS_OF.get(key, ())}
+    kept = {name: value for name, value in own.items() if name not in corrected}
+    return kept | {name: value for name, value in made.items() if name in corrected}
+
+
+def bibtex_file(records: list[Record]) -> Iterator[str]:
+    entries = list(map(_fields, records))
+    if any(re.search("[_&#]", e.get("doi", "") + e.get("url", "")) for e in entries):
+        yield _LINKS_WITHOUT_A_PACKAGE
+    for record, fields in zip(records, entries, strict=True):
+        lines = "".join(
+            f"  {name} = {code},\n" for name, code in fields.items() if name != ENTRY_TYPE
+        )
+        yield f"@{fields[ENTRY_TYPE]}{{{record['citation_key']},\n{lines}}}\n\n"
+
+
+def _ris_entry(record: Record) -> str:
     kind = "CPAPER" if _PROCEEDINGS.search(record["venue"]) else "JOUR"
     fields = [
         ("TY", kind if record["venue"] else "GEN"),
         ("ID", record["citation_key"]),
         ("TI", title_of(record)),
-        *(("AU", author) for author in record["authors"]),
+        *(("AU", name_of(author)) for author in record["authors"]),
         ("PY", record["year"]),
         ("T2", record["venue"]),
         ("DO", record["doi"]),
@@ -69,4 +125,8 @@ def ris_entry(record: Record) -> str:
     return "\r\n".join([*lines, "ER  - ", "", ""])
 
 
-WRITERS = {"bib": bibtex_entry, "ris": ris_entry}
+def ris_file(records: list[Record]) -> Iterator[str]:
+    return map(_ris_entry, records)
+
+
+WRITERS = {"bib": bibtex_file, "ris": ris_file}

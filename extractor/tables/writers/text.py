@@ -6,15 +6,15 @@ import re
 from typing import IO
 
 from extractor.paper import Cell
-from extractor.tables.table import Table, fit_for_cell
+from extractor.tables.table import Look, Number, Table, fit_for_cell
 
 _TERMINAL_COMMANDS = re.compile(r"[\x7f-\x9f]")
 _CITED = ("label", "fields.method_name", "title", "paper.title")
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$]|^[#+=-]")
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$@]|^[#+=-]")
 
 
 def as_text(cell: Cell) -> str:
-    if isinstance(cell, float) and cell.is_integer():
+    if isinstance(cell, float) and cell.is_integer() and not isinstance(cell, Number):
         return str(int(cell))
     text = "" if cell is None else fit_for_cell(str(cell))
     return text if text.isprintable() else _TERMINAL_COMMANDS.sub(" ", text)
@@ -47,14 +47,16 @@ def write_markdown(table: Table, file: IO[str]) -> None:
         return text.replace("&", "&amp;").replace("<", "&lt;").replace("\n", "<br>")
 
     file.write(f"| {' | '.join(map(escaped, table.headers))} |\n")
-    file.write("|" + " --- |" * len(table.headers) + "\n")
+    file.write(
+        f"| {' | '.join('---:' if c.look is Look.NUMBER else '---' for c in table.columns)} |\n"
+    )
     heading, cited = None, cited_column(table)
     for place, row in enumerate(table.rows):
         if table.groups and table.groups[place] != heading:
             heading = table.groups[place]
             file.write(f"| **{escaped(heading)}** |{' |' * (len(row) - 1)}\n")
         cells = list(map(escaped, row))
-        if table.citations:  # as Pandoc reads them
+        if table.citations and table.citations[place]:  # as Pandoc reads them
             key = table.citations[place].replace("|", "\\|").replace("<", "&lt;")
             cells[cited] = f"{cells[cited]} [@{key}]".strip()
         file.write(f"| {' | '.join(cells)} |\n")

@@ -8,12 +8,13 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from extractor.paper import Cell
-from extractor.tables.table import Column, Look, Table, fit_for_cell
-from extractor.tables.writers.openpyxl_insides import cells_of, copy_style, put_text, style_of
+from extractor.tables.table import Column, Look, Number, Table, fit_for_cell
+from extractor.tables.writers.openpyxl_insides import cells_of, copy_style, put_text, style_of, tint
 
 LONGEST_LINK, MOST_LINKS, LONGEST_TITLE = 2000, 65_530, 31  # Excel's limits
 MOST_LINES, LINE_HEIGHT = 10, 15
 ROWS_SAMPLED_FOR_A_WIDTH = 300
+CONFLICT_COLOUR, DOUBT_COLOUR = "F8C9C4", "FFF1C2"
 NOTE = Column("note", "", widest=110)
 
 _HEADER_FONT = Font("Calibri", 11, bold=True, color="FFFFFF")
@@ -62,6 +63,8 @@ class SheetWriter:
                 cell.quotePrefix = needs_prefix
                 self._styles[column.key, needs_prefix] = style_of(cell)
             copy_style(self._styles[column.key, needs_prefix], cell)  # faster than part by part
+        if isinstance(value, Number):
+            cell.number_format = f"{0:.{value.decimals}f}"
         return cell
 
     def _make_room(self, row: int, number: int, text: str) -> None:
@@ -127,6 +130,8 @@ def add_sheet(book: Any, table: Table, position: int | None = None) -> Any:
         for number, (column, value) in enumerate(zip(table.columns, cells, strict=True), start=1):
             if value is not None:
                 writer.put(row, number, column, value)
+    in_doubt = (sheet.cell(row + 2, column + 1) for row, column in table.cells_in_doubt())
+    tint(sheet, in_doubt, DOUBT_COLOUR)
     if table.note:
         writer.put_note(len(table.columns) + 2, table.note)
     writer.fit_rows()

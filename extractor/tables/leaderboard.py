@@ -1,0 +1,130 @@
+"""The leaderboard: a row for a paper in one setting, and a column for a benchmark's metric."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from extractor.tables.fields import header_for
+from extractor.tables.metrics import usual_name
+from extractor.tables.papers import DOUBTS
+from extractor.tables.scores import Measure, Score, grouped, lines_of, set_fractions_apart
+from extractor.tables.table import Column, Look, RowId, Table, rows_for
+from extractor.tables.wording import Audience, source_of
+
+LEADERBOARD = "leaderboard"
+MOST_COLUMNS, MOST_COLUMNS_IN_A_DOCUMENT = 12, 6
+NOTE = "Figures are as each paper reports them, under its own protocol."
+
+Line = dict[Measure, Score]
+
+
+class Focus(NamedTuple):
+    """What a filter asked for, beyond the papers and figures that it left."""
+
+    benchmarks: tuple[str, ...] = ()  # under their merged names
+    has_metrics: bool = False
+    all_settings: bool = False
+
+
+@dataclass
+class Standings:
+    columns: dict[Measure, list[Score]]
+    lines: list[Line]  # from the best
+
+
+def standings_of(scores: list[Score], focus: Focus, audience: Audience) -> Standings:
+    set_fractions_apart(scores)
+    columns = {column[0].measure: column for column in _chosen_columns(scores, focus, audience)}
+
+    def place(line: Line) -> list[float]:
+        return [line[measure].rank if measure in line else math.inf for measure in columns]
+
+    lines = [
+        {score.measure: score for score in reversed(line) if score.measure in columns}
+        for line in lines_of(scores)
+    ]
+    lines = sorted(filter(None, lines), key=place)
+    if not focus.all_settings:
+        best: dict[tuple[str, str], Line] = {}
+        for line in lines:
+            best.setdefault((_first(line).paper, _first(line).method), line)
+        lines = list(best.values())
+    return Standings({m: own for m, own in columns.items() if any(m in n for n in lines)}, lines)
+
+
+def _chosen_columns(scores: list[Score], focus: Focus, audience: Audience) -> list[list[Score]]:
+    """The most shared first. What one paper alone reports is left out, if anything is shared."""
+
+    def users(column: list[Score]) -> int:
+        return len({(score.paper, score.method) for score in column})
+
+    def most_shared(columns: list[list[Score]], most: int) -> list[list[Score]]:
+        shared = [column for column in columns if users(column) > 1 or focus.has_metrics]
+        return sorted(shared or columns, key=users, reverse=True)[: max(most, 1)]
+
+    columns = grouped(scores, lambda score: score.measure)
+    most = MOST_COLUMNS if audience is Audience.AUTHORS else MOST_COLUMNS_IN_A_DOCUMENT
+    if not focus.benchmarks:
+        return most_shared(columns, most)
+    chosen = []
+    for name in focus.benchmarks:
+        on_it = [column for column in columns if column[0].measure.benchmark == name]
+        chosen += most_shared(on_it, most // len(focus.benchmarks))
+    return chosen
+
+
+def _first(line: Line) -> Score:
+    return next(iter(line.values()))
+
+
+def _sources(line: Line) -> str | None:
+    sources = {source_of(score.row) for score in line.values()}
+    return "; ".join(sorted(filter(None, sources))) or None
+
+
+def _doubts(line: Line) -> str | None:
+    return "\n".join(dict.fromkeys(s.row.doubt for s in line.values() if s.row.doubt)) or None
+
+
+_METHOD = Column("label", "Method", lambda line: _first(line).method)
+_SETTING = Column("setting", "Setting", lambda line: _first(line).setting or None, widest=40)
+_SOURCE = Column("source", "Source", _sources)
+_ID = Column("id", "ID", lambda line: _first(line).paper or None, look=Look.CODE)
+_DOUBTS = Column(DOUBTS, "Doubts", _doubts, look=Look.ONE_LINE)
+
+
+def leaderboard_table(standings: Standings) -> Table:
+    taken = {column.header for column in (_METHOD, _SETTING, _SOURCE, _ID, _DOUBTS)}
+    of_measures = {}
+    for measure, scores in standings.columns.items():
+        of_measures[measure] = _column(measure, scores, taken)
+        taken.add(of_measures[measure].header)
+    brief = [_METHOD, _SETTING, *of_measures.values(), _SOURCE]
+    columns, lines = [*brief, _ID, _DOUBTS], standings.lines
+    ids = [RowId(_first(line).paper, _first(line).row.id) for line in lines]
+    doubtful = [
+        (name, of_measures[measure].key)
+        for name, line in zip(ids, lines, strict=True)
+        for measure, score in line.items()
+        if score.row.doubt
+    ]
+    keys = tuple(column.key for column in brief)
+    return Table(LEADERBOARD, columns, rows_for(lines, columns), ids, NOTE, keys, doubtful=doubtful)
+
+
+def _column(measure: Measure, scores: list[Score], taken: set[str]) -> Column:
+    benchmark = f"{measure.benchmark} ({measure.part})" if measure.part else measure.benchmark
+    metric = usual_name(score.metric for score in scores) + " (0–1)" * measure.is_a_fraction
+    arrow = "↓" if scores[0].metric.is_lower_better else "↑"
+    return Column(
+        key=repr(tuple(measure)),
+        header=header_for(f"{benchmark} {metric.strip()}".strip(), taken, " (benchmark)"),
+        show=partial(_number, measure),
+        look=Look.NUMBER,
+        in_print=(benchmark, f"{metric}\u00a0{arrow}".strip()),
+    )
+
+
+def _number(measure: Measure, line: Line) -> float | None:
+    return line[measure].number if measure in line else None
