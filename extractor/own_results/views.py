@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from extractor.grid import Grid, figure_in, value_of
+from extractor.own_results.vocabulary import PARTS_TITLE
 
 Address = tuple[int, int]  # row and column in the grid
 
@@ -69,13 +70,22 @@ def views_of(grid: Grid) -> list[View]:
     ]
     figures = {(r, n): text for r in body for n in numeric if (text := figure_in(grid.cells[r][n]))}
 
+    header_rows, first_heading = grid.cells[: grid.header_rows], ""
+    if any(PARTS_TITLE.match(grid.cells[row][0]) for row in grid.headings):
+        titles = [row for row in header_rows if PARTS_TITLE.match(row[-1])]
+        header_rows = [row for row in header_rows if row not in titles]
+        first_heading = titles[0][-1] if titles else ""  # which stands above the header
+
     rows = []
     for row in body:
         labels = [grid.cells[row][n] for n in naming if _has_words(grid.cells[row][n])]
-        headings = ["", *(grid.cells[above][0] for above in grid.headings if above < row)]
+        headings = [
+            first_heading,
+            *(grid.cells[above][0] for above in grid.headings if above < row),
+        ]
         if own := {address: figure for address, figure in figures.items() if address[0] == row}:
             rows.append(Line(row, list(dict.fromkeys(labels)), headings[-1], own))
-    header = [_without_sizes([row[n] for n in numeric]) for row in grid.cells[: grid.header_rows]]
+    header = [_without_sizes([row[n] for n in numeric]) for row in header_rows]
     columns = []
     for place, column in enumerate(numeric):
         labels = [row[place] for row in header if row[place]]
@@ -100,7 +110,11 @@ def _is_numeric(column: list[str]) -> bool:
 def _has_names(column: list[str]) -> bool:
     """As against sizes, such as 25M."""
     texts = _texts(column)
-    return 2 * sum(bool(_AMOUNT.fullmatch(text)) for text in texts) <= len(texts)
+    return 2 * sum(map(_is_an_amount, texts)) <= len(texts)
+
+
+def _is_an_amount(text: str) -> bool:
+    return bool(_AMOUNT.fullmatch(text)) or all(map(_AMOUNT.fullmatch, text.split()))
 
 
 def _without_sizes(labels: list[str]) -> list[str]:

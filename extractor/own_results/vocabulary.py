@@ -52,6 +52,7 @@ BASELINE = re.compile(
     r"|\bdense\b|\bimpl|\brepro",
     re.IGNORECASE,
 )
+PARTS_TITLE = re.compile(r"\([a-h]\) \S+ ")
 WITHOUT = re.compile(r"\bw[/\\]o\b|\bwithout\b", re.IGNORECASE)
 CITATION = re.compile(
     r" ?\[\d[\d, –-]*\]| ?[(\[][^()\[\]]*(?:19|20)\d\d[a-z]?[)\]]| et al\.?"

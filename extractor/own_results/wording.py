@@ -8,7 +8,16 @@ from typing import NamedTuple
 from extractor.grid import figure_in, words_of
 from extractor.own_results.choice import AN_AVERAGE
 from extractor.own_results.views import Line, View
-from extractor.own_results.vocabulary import AVERAGE, COST, METRIC, SETTING, SPLIT, bare, tidied
+from extractor.own_results.vocabulary import (
+    AVERAGE,
+    COST,
+    METRIC,
+    PARTS_TITLE,
+    SETTING,
+    SPLIT,
+    bare,
+    tidied,
+)
 
 _SAYS_OURS = re.compile(r" ?[(\[](?:ours?|proposed|this work)[)\]]|^ours?\b ?", re.IGNORECASE)
 _A_CONDITION = re.compile(
@@ -18,7 +27,6 @@ _A_CONDITION = re.compile(
 _A_KIND_OF_METHOD = re.compile(
     r"\b(?:methods|models|approaches|systems|networks|ours?|\w+-based|\w+-like)\b", re.IGNORECASE
 )
-_A_PARTS_TITLE = re.compile(r"\([a-h]\) \S+ ")
 
 
 class Measured(NamedTuple):
@@ -42,7 +50,7 @@ def in_full(measure: Line, benchmark: str, metric: str) -> Measured:
         if AVERAGE.fullmatch(rest):
             is_an_average = rest.lower().startswith("av")
             metric = f"average {metric}".strip() if is_an_average else metric or rest.lower()
-        elif _A_KIND_OF_METHOD.search(rest) or _A_PARTS_TITLE.match(measure.all_labels[place]):
+        elif _A_KIND_OF_METHOD.search(rest) or PARTS_TITLE.match(measure.all_labels[place]):
             setting += [label] if SETTING.search(rest) or "train" in rest else []
         elif SETTING.search(rest):
             setting.append(rest)
@@ -102,7 +110,7 @@ def row_settings(
 def joined(labels: list[str]) -> str:
     """A hyphen shows a name that was broken over two lines."""
     text = ", ".join(dict.fromkeys(labels))
-    return re.sub(r"(?<=\w)(?:-, |, -)(?=\w)", "-", text).replace("^2", "²")
+    return re.sub(r"(?<=\w)(?:-, |, -)(?=\w)", "-", text)
 
 
 def _without_ours(label: str) -> str:

@@ -60,7 +60,8 @@ def _chosen_columns(scores: list[Score], focus: Focus, audience: Audience) -> li
         return len({(score.paper, score.method) for score in column})
 
     def most_shared(columns: list[list[Score]], most: int) -> list[list[Score]]:
-        shared = [column for column in columns if users(column) > 1 or focus.has_metrics]
+        named = [c for c in columns if focus.has_metrics and not c[0].measure.part]
+        shared = [column for column in columns if users(column) > 1 or column in named]
         return sorted(shared or columns, key=users, reverse=True)[: max(most, 1)]
 
     columns = grouped(scores, lambda score: score.measure)

@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from extractor.markup import plain
-from extractor.own_results.vocabulary import LOWER_IS_BETTER
+from extractor.own_results.vocabulary import LOWER_IS_BETTER, SPLIT
 from extractor.tables.aliases import Aliases
 
 # Both lists are applied in order, whatever the case. The first also decides what a header says.
 _SPELLED_OUT = {
     r"[↑↓]|\(%\)|%|^the ": "",
+    rf"^{SPLIT.pattern}\.? ": "",  # which is a setting
     r"\btop[ -]?(\d+)": r"top-\1",
     r"\bacc(?:s|uracy|uracies)?\b\.?": "accuracy",
     r"\berr(?:ors?)?\b\.?": "error",

@@ -21,7 +21,7 @@ from extractor.tables.table import Number
 # A paper's figures up to 1 are fractions if others in their column are this many times as large.
 TIMES_A_FRACTION = 10
 _TELLING_PLACES = ((), ("grid",), ("grid", "row"), ("grid", "column"))
-_A_SPLIT_FIRST = re.compile(rf"({SPLIT.pattern})\.? ", re.IGNORECASE)
+_SQUARED = re.compile(r"(?<=\d)\^2\b")
 _UNIT = re.compile(r"(?<=\d) ?([^\W\d_].*)$")
 
 
@@ -68,12 +68,12 @@ def _is_one_score(row: Row) -> bool:
 def scores_in(figure: TiedFigure, paper: str, method: str, aliases: Aliases) -> Iterator[Score]:
     """A split, such as test-dev, is a setting. Another part, such as 4K, has its own column."""
     values, part = figure.row.values, figure.part
-    labels = plain(values.get("setting") or "").split(", ")
+    labels = _SQUARED.sub("²", plain(values.get("setting") or "")).split(", ")
     if SPLIT.search(part):
         labels, part = [*labels, part], ""
     text, name = plain(values["figure"]), values["metric"] or ""
-    if split := _A_SPLIT_FIRST.match(name):
-        labels, name = [*labels, split[1].lower()], name[split.end() :]
+    if split := SPLIT.match(name):
+        labels.append(split[0].lower())
     setting = ", ".join(label for label in labels if label not in ("", method))
     unit = _UNIT.search(text) if values["unit"] == "other" else None
     if unit and not METRIC.search(name) and unit[1] not in name:  # 5 ms is not 5 s

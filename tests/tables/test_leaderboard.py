@@ -114,7 +114,7 @@ def test_averages_bounds_and_gains_are_not_ranked(cli, server):
 @pytest.mark.parametrize(
     ("spellings", "is_lower_better"),
     [
-        (["Top-1 Acc.", "top-1 accuracy (%)", "Top1", "accuracy", "Acc. top-1"], False),
+        (["Top-1 Acc.", "top-1 accuracy (%)", "Top1", "accuracy", "Val acc."], False),
         (["top-1 err.", "error rate", "Top-1 Error (%)"], True),
         (["APbox", "box AP", "AP^b", "bbox mAP"], False),
         (["AP50", "mAP@0.5", "AP@50"], False),
