@@ -5,17 +5,15 @@ own, so that none is taken for another.
 """
 
 import json
-import shutil
 import subprocess
 import tempfile
 import time
 from itertools import cycle
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
 import extractor as api
 from benchmarks.common import checkouts, command_line, extractor, measure
+from benchmarks.report import describe
 
 FILES = 500
 PENDING = 1  # the exit status
@@ -32,15 +30,6 @@ def write_copies(originals: list[Path], folder: Path) -> Path:
         entries += [f"{tag}  - {text}\n" for tag, text in fields.items()]
     (folder / "papers.ris").write_text("".join(entries), encoding="utf-8")
     return folder / "papers.ris"
-
-
-def seconds_to_open(report: Path) -> float:
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        started = time.perf_counter()
-        page.goto(report.as_uri())
-        page.wait_for_selector("tbody tr")
-        return time.perf_counter() - started
 
 
 parser = command_line(__doc__)
@@ -66,7 +55,7 @@ with tempfile.TemporaryDirectory() as name:
     with (workspace / "records.jsonl").open(encoding="utf-8") as records:
         counts = [len(json.loads(line)["table_results"]) for line in records]
     print(f"{len(counts)} papers, {sum(counts):,} results")
-    print(f"report: opens in {seconds_to_open(workspace / 'report.html'):.2f} s")
+    print(f"report: {describe(workspace / 'report.html')}")
     started = time.perf_counter()
     convert = ["soffice", "--headless", "--convert-to", "csv", "--outdir", name]
     subprocess.run([*convert, workspace / "papers.xlsx"], capture_output=True, check=True)

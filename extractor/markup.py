@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import lru_cache
 
 Span = tuple[int, int]
@@ -105,6 +105,10 @@ class PlainText:
             return raw_span
         position = raw_span[1] + index - end
         return position, position + 1
+
+    def index_of(self, raw_index: int) -> int:
+        """Of the first character of `text` that comes from there or later."""
+        return bisect_left(range(len(self.text)), raw_index, key=lambda n: self._origin(n)[0])
 
     def raw_span(self, span: Span) -> Span:
         """Widened over adjacent markup where the piece would hold only half of a pair."""

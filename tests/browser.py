@@ -23,4 +23,7 @@ def new_page():
         page.on("request", lambda request: loaded.append(request.url))
         yield page
         assert (trouble, page.title() == "hacked") == ([], False)
-        assert all(url == loaded[0] or "token=" in url for url in loaded)
+        assert all(
+            url.partition("#")[0] == loaded[0].partition("#")[0] or "token=" in url
+            for url in loaded
+        )

@@ -15,6 +15,7 @@ from extractor.edits.seen import Seen, seen_in
 from extractor.errors import ExtractorError
 from extractor.files.decoding import read_text
 from extractor.files.stored import file_digest, load_lines
+from extractor.grid import Grid
 from extractor.options import Listener
 from extractor.pipeline.assemble import drafts_of
 from extractor.pipeline.reuse import Reuse
@@ -212,6 +213,9 @@ class Project:
         corrected = self.fold({record["id"] for record in records if record["corrected"]})
         by_id = {record["id"]: record for record in [*records, *corrected.records]}
         return self.tables_of(list(by_id.values()))
+
+    def grids_of(self, paper: str) -> list[Grid]:
+        return self.contents.tables.get(self.contents.library.entries[paper].paper.pdf_digest).grids
 
     def tables_of(self, records: list[Record]) -> Tables:
         schema, library = self.contents.settings.loaded_schema(), self.contents.library

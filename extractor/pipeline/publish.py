@@ -19,7 +19,7 @@ from extractor.tables.aliases import TEMPLATE
 from extractor.tables.catalogue import Tables
 from extractor.tables.conflicts import HOW_TO_SETTLE, described, why_it_waits
 from extractor.tables.writers.formats import write_table
-from extractor.tables.writers.report import report_html
+from extractor.tables.writers.report import Report
 from extractor.workspace.folder import Workspace
 from extractor.workspace.wishes import request
 
@@ -95,7 +95,8 @@ def _write_files(project: Project, tables: Tables, folded: Folded) -> list[str]:
             _retire_large_files(project)
         else:
             with replacing(workspace.report) as part:
-                part.write_bytes(report_html(tables, project.contents.settings.hidden).encode())
+                report = Report(tables, project.contents.settings.hidden, project.grids_of)
+                part.write_bytes(report.html().encode())
             _write_workbook(project, tables, folded)
     except (ExtractorError, PermissionError) as error:
         cause = "another program holds it; close it" if isinstance(error, OSError) else error

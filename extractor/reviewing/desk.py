@@ -52,7 +52,8 @@ class Desk:
 
     def _view(self, folded: Folded) -> PaperView:
         tables = all_tables(folded.records, self.context.schema, self.project.aliases, frozenset())
-        return PaperView(tables, {conflict.id: conflict for conflict in folded.conflicts})
+        conflicts = {conflict.id: conflict for conflict in folded.conflicts}
+        return PaperView(tables, conflicts, self.project.grids_of(tables.records[0]["id"]))
 
     def shown(self, paper: str) -> dict[str, Any]:
         view = self._view(folded := self._folded(paper))

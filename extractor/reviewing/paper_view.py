@@ -6,6 +6,7 @@ from typing import Any
 
 from extractor.edits.events import Conflict
 from extractor.errors import ExtractorError
+from extractor.grid import Grid
 from extractor.grounding.sentences import sentence_around
 from extractor.records.keys import FIELD, PAPERS, TYPE
 from extractor.records.record import Record, spans_in
@@ -15,7 +16,7 @@ from extractor.tables.catalogue import Tables
 from extractor.tables.conflicts import cell_name, side_of
 from extractor.tables.table import Column, RowId
 from extractor.tables.wording import source_of, title_of
-from extractor.tables.writers.pages import pieces
+from extractor.tables.writers.pages import about, cell_shown, grids_shown, pieces
 from extractor.tables.writers.text import as_text
 
 
@@ -23,6 +24,7 @@ from extractor.tables.writers.text import as_text
 class PaperView:
     tables: Tables  # of this paper alone
     conflicts: dict[str, Conflict]  # by id
+    grids: list[Grid]
 
     @property
     def record(self) -> Record:
@@ -70,9 +72,10 @@ class PaperView:
         return {
             "id": record["id"],
             "title": title_of(record),
-            "about": self._about(),
+            "about": " · ".join(filter(None, [about(record), record["error"]])),
             "link": record["url"],
             "pieces": pieces(record),
+            "grids": grids_shown(self.grids, [row for _, row in self.rows.values()]),
             "conflicts": [self._conflict(name) for name in self.conflicts],
             "fields": [self._field(node) for node in nodes],
             "rows": [self._row(path) for path in rows],
@@ -80,13 +83,6 @@ class PaperView:
             "benchmarks": [name for paper in self.tables.surveyed for name in paper.benchmarks],
             "hasFigures": self.tables.schema.has_paper_fields,
         }
-
-    def _about(self) -> str:
-        record = self.record
-        authors = record["authors"][:1] + ["et al."] * (len(record["authors"]) > 1)
-        status = "" if record["status"] == "ok" else self.text(PAPERS, "status")
-        parts = [record["id"], " ".join(authors), record["year"], record["venue"], status]
-        return " · ".join(str(part) for part in parts if part)
 
     def _value(self, path: str) -> dict[str, Any]:
         record = self.record
@@ -124,6 +120,7 @@ class PaperView:
             "table": table,
             "isResult": row_list.is_results,
             "source": source_of(row) if row.cell else "",
+            "cell": cell_shown(row),
             "figure": self.text(table, "figure", row.id) if row_list.has_figure else "",
             "cells": [self._cell(table, column, row.id) for column in editable],
         }

@@ -89,6 +89,9 @@ class Aliases:
     def shown(self, section: str, name: str) -> str:
         return "; ".join(self.all_for(section, name))
 
+    def listed(self, section: str) -> list[str]:
+        return list(self._rules[section].exact)
+
     def splits(self) -> list[str]:
         """In words, as giving one alias to two names may be a slip."""
         return [

@@ -114,13 +114,19 @@ def leaderboard_table(standings: Standings) -> Table:
     return Table(LEADERBOARD, columns, rows_for(lines, columns), ids, NOTE, keys, doubtful=doubtful)
 
 
+def heading_of(column: list[Score]) -> tuple[str, str]:
+    """Its benchmark, and its metric."""
+    benchmark, part, _, is_a_fraction = column[0].measure
+    metric = usual_name(score.metric for score in column) + " (0–1)" * is_a_fraction
+    return f"{benchmark} ({part})" if part else benchmark, metric.strip()
+
+
 def _column(measure: Measure, scores: list[Score], taken: set[str]) -> Column:
-    benchmark = f"{measure.benchmark} ({measure.part})" if measure.part else measure.benchmark
-    metric = usual_name(score.metric for score in scores) + " (0–1)" * measure.is_a_fraction
+    benchmark, metric = heading_of(scores)
     arrow = "↓" if scores[0].metric.is_lower_better else "↑"
     return Column(
         key=repr(tuple(measure)),
-        header=header_for(f"{benchmark} {metric.strip()}".strip(), taken, " (benchmark)"),
+        header=header_for(f"{benchmark} {metric}".strip(), taken, " (benchmark)"),
         show=partial(_number, measure),
         look=Look.NUMBER,
         in_print=(benchmark, f"{metric}\u00a0{arrow}".strip()),

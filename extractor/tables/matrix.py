@@ -38,7 +38,7 @@ def matrix_table(
     names = picked or usual_benchmarks(papers, audience)
     shown = [paper for paper in papers if not paper.benchmarks.keys().isdisjoint(names)]
     shown.sort(key=lambda paper: [name not in paper.benchmarks for name in names])
-    benchmarks = [_Benchmark(name, shown, audience, aliases) for name in names]
+    benchmarks = [MatrixColumn(name, shown, audience, aliases) for name in names]
     brief = [Column("label", "Method", lambda paper: paper.label + paper.mark)]
     brief += [benchmark.column() for benchmark in benchmarks]
     columns = [*brief, Column("id", "ID", lambda paper: paper.record["id"], look=Look.CODE)]
@@ -60,7 +60,7 @@ def matrix_table(
 
 
 @dataclass
-class _Benchmark:
+class MatrixColumn:
     name: str
     papers: list[SurveyedPaper]
     audience: Audience
@@ -97,9 +97,9 @@ class _Benchmark:
     def column(self) -> Column:
         header = f"{self.name} (benchmark)" if self.name in ("Method", "ID") else self.name
         in_print = (header, self.shared_metric and f"({self.shared_metric})")
-        return Column(BENCHMARK + self.name, header, self._cell, in_print=in_print)
+        return Column(BENCHMARK + self.name, header, self.cell, in_print=in_print)
 
-    def _cell(self, paper: SurveyedPaper) -> str | None:
+    def cell(self, paper: SurveyedPaper) -> str | None:
         if self.name not in paper.benchmarks:
             return None
         lines = ["introduced"] if paper.benchmarks[self.name]["role"] == "introduced" else []

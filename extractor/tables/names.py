@@ -58,13 +58,15 @@ class BenchmarkNames:
 
     def __init__(self, records: Iterable[Record], aliases: Aliases) -> None:
         self.aliases = aliases
+        self._written: set[tuple[str, str]] = set()  # each name, with its short form
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for record in records:
             written = [entry["name"] for entry in list_in(record, "benchmarks")]
             in_tables = (name for row in record["table_results"] for name in row["benchmarks"])
             written += {name.partition(" (")[0] for name in in_tables}
-            for name in (short_form(name, record["abstract"]) for name in written):
-                spellings[name_key(name)][name] += 1
+            for name in written:
+                self._written.add((plain(name), short := short_form(name, record["abstract"])))
+                spellings[name_key(short)][short] += 1
         self.usual = {
             key: min((-count, len(name), name) for name, count in counts.items())[2]
             for key, counts in spellings.items()
@@ -79,6 +81,16 @@ class BenchmarkNames:
             if own := self.aliases.find("benchmarks", spelling):
                 return own
         return [usual]
+
+    def known_spellings(self) -> dict[str, set[str]]:
+        """By merged name."""
+        others = [name for names in _WELL_KNOWN.values() for name in names]
+        others += self.aliases.listed("benchmarks")
+        found: dict[str, set[str]] = defaultdict(set)
+        for name, short in [*self._written, *zip(others, others, strict=True)]:
+            for merged in self.aliases.find("benchmarks", name) or self.of(short):
+                found[merged] |= {name, short}
+        return found
 
     def with_its_part(self, name: str, abstract: str = "") -> tuple[list[str], str]:
         """Of a name from a table, such as "RULER (4K)". An alias for all of it leaves no part."""

@@ -49,8 +49,19 @@ function goTo(path) {
     node.classList.toggle("current", node.dataset.path === path);
   }
   $(".current")?.scrollIntoView({ block: "nearest" });
-  pointOut(values().find((value) => value.path === path));
+  const value = values().find((each) => each.path === path);
+  showTableOf(value);
+  pointOut(value);
   drawUses();
+}
+
+function showTableOf(value) {
+  const [number, row, column] = value?.cell ?? [];
+  const grid = paper.grids[number];
+  $("#table").replaceChildren(...(grid ? [gridView(grid, row, column)] : []));
+  $("#table").hidden = !grid;
+  abstract.hidden = $("#legend").hidden = Boolean(grid);
+  bringMarkedCellIntoView($("#table"));
 }
 
 function draw(shown, path) {

@@ -7,7 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from extractor.grid import Grid
+from extractor.markup import PlainText
 from extractor.records.record import Record, spans_in
+from extractor.records.rows import Row
 
 FOLDER = Path(__file__).with_name("page")
 
@@ -24,19 +27,49 @@ def page_html(template: Path, data: dict[str, Any]) -> str:
     return page.replace("/*DATA*/", json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def pieces(record: Record) -> list[Any]:
+def pieces(record: Record, without_markup: bool = False) -> list[Any]:
     """The abstract, cut where evidence starts and ends: text, or [text, field].
 
     Cut here because JavaScript counts characters differently.
     """
-    text = record["abstract"]
-    spans = sorted(spans_in(record).items(), key=lambda item: item[1][1] - item[1][0])
+    text, places = record["abstract"], spans_in(record)
+    if without_markup and (read := PlainText(text)).text != text:
+        text = read.text
+        places = {path: list(map(read.index_of, span)) for path, span in places.items()}
+    spans = sorted(places.items(), key=lambda item: item[1][1] - item[1][0])
     cuts = sorted({0, len(text), *(place for _, span in spans for place in span)})
     fields = {}  # by a piece's start; the shortest evidence comes last, and wins
     for path, (first, last) in reversed(spans):
         for start in cuts[cuts.index(first) : cuts.index(last)]:
             fields[start] = _field_of(path)
     return [[text[a:b], fields[a]] if a in fields else text[a:b] for a, b in pairwise(cuts)]
+
+
+def cell_shown(row: Row) -> list[int] | None:
+    """The number of its grid, and its row and column from 0."""
+    return row.cell and [row.cell["grid"], row.cell["row"] - 1, row.cell["column"] - 1]
+
+
+def grids_shown(grids: list[Grid], rows: list[Row]) -> dict[int, Any]:
+    """Those that these rows are from, by their number."""
+    wanted = {row.cell["grid"] for row in rows if row.cell}
+    return {
+        number: {
+            "source": f"Table {grid.number}, p. {grid.page}",
+            "caption": grid.caption,
+            "cells": grid.cells,
+            "headerRows": grid.header_rows,
+        }
+        for number, grid in enumerate(grids, start=1)
+        if number in wanted
+    }
+
+
+def about(record: Record) -> str:
+    authors = record["authors"][:1] + ["et al."] * (len(record["authors"]) > 1)
+    status = "" if record["status"] == "ok" else record["status"].replace("_", " ")
+    parts = [record["id"], " ".join(authors), record["year"], record["venue"], status]
+    return " · ".join(str(part) for part in parts if part)
 
 
 @cache
