@@ -9,6 +9,7 @@ _INITIALS_LAST = re.compile(
 )
 _GOES_WITH_THE_LAST = re.compile(rf"{_INITIALS}|[JS]r\.?")
 _PARTICLE = re.compile(r" (?=(?:van|von|de[lnr]?|d[aiu]|dos|l[ae]|te[nr]) )")
+_AND_OTHERS = re.compile(r"[,;]? (?:et al\.?|and others)$")
 _SUFFIX = re.compile(r" (?:[JS]r\.?|II|III|IV)$")
 _ORGANISATION = re.compile(
     r"\b(?:Team|Group|Consortium|Collaborat\w+|Committee|Society|Association|Organi[sz]ation"
@@ -32,7 +33,8 @@ def name_of(author: str) -> Name:
         return Name(author)
     if "," in author:
         surname, _, given = author.partition(",")
-        return Name(surname.strip(), given.strip(", "))
+        suffix = "".join(_SUFFIX.findall(given))
+        return Name(surname.strip() + suffix, given.removesuffix(suffix).strip(", "))
     particle = _PARTICLE.search(author)
     cut = particle.start() if particle else _SUFFIX.sub("", author).rfind(" ")
     return Name(author[cut + 1 :], author[: max(cut, 0)])
@@ -40,19 +42,20 @@ def name_of(author: str) -> Name:
 
 def as_read(author: str) -> str:
     """Medical databases write "Roe A.B.", which would pass for a person called A.B."""
-    if _has_initials_last(author):
-        return _INITIALS_LAST.sub(r"\g<surname>, \g<given>", author, count=1)
-    return author
+    return str(_with_initials_last(author) or author)
 
 
-def _has_initials_last(author: str) -> bool:
+def _with_initials_last(author: str) -> Name | None:
     match = _INITIALS_LAST.fullmatch(author)
     is_something_else = _ORGANISATION.search(author) or _SUFFIX.search(author)
-    return bool(match and not any(map(str.islower, match["given"])) and not is_something_else)
+    if not match or is_something_else or any(map(str.islower, match["given"])):
+        return None
+    return Name(match["surname"], match["given"])
 
 
 def split_authors(text: str) -> list[str]:
     """A comma may as well stand inside a name, and "and" inside that of an organisation."""
+    text = _AND_OTHERS.sub("", text)
     if ";" in text:
         return text.split(";")
     names = text.split(" and ")
@@ -64,8 +67,9 @@ def split_authors(text: str) -> list[str]:
             names[-1] += f", {piece}"
         else:
             names.append(piece)
-    are_people = all(" " in name and not _ORGANISATION.search(name) for name in names)
-    is_one_inverted = len(names) == 2 and (text[0].islower() or _has_initials_last(names[1]))
-    if not are_people or (is_one_inverted and not _has_initials_last(names[0])):
+    people = [name for name in names if " " in name and not _ORGANISATION.search(name)]
+    are_people = 2 * len(people) > len(names)
+    is_one_inverted = len(names) == 2 and (text[0].islower() or _with_initials_last(names[1]))
+    if not are_people or (is_one_inverted and not _with_initials_last(names[0])):
         return [text]
     return names

@@ -135,6 +135,10 @@ class _Fold:
         for table, row_list in self.row_lists.items():
             own = [e for e in in_rows if e.place.table == table and self._has_its_list(e)]
             record = self._with_rows(record, row_list, own, renaming, draft.gap)
+        if in_rows:
+            kept = {result["value"] for result in record[keys.TABLE_RESULTS]}
+            found = draft.record[keys.TABLE_RESULTS]
+            record["withdrawn"] = [result for result in found if result["value"] not in kept]
 
         for name, doubt in list(record["doubts"].items()) if cells else ():
             if any(e.value == doubt for e in cells.get(Place(paper, keys.COMPLETE + name), [])):

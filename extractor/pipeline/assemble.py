@@ -139,6 +139,7 @@ def _record(
         pdf=paper.pdf,
         tables=[],
         table_results=[],
+        withdrawn=[],
         evidence=dict(grounded.evidence) if grounded else {},
         dropped=grounded.dropped if grounded else [],
         doubts=doubts,

@@ -66,12 +66,15 @@ def run(
             contents.settings = replace(contents.settings, lookup=options.lookup)
         if options.lookup:
             contents.consent.allow_lookup()
-        plan = configure(options, contents, may_start_on_tables=sources is not None)
+        plan = configure(options, contents, may_start_on_tables=not workspace.exists())
         announce(plan, listener)
         if contents.settings.digest in ("", plan.settings.digest):
             contents.settings = plan.settings
 
         reader = _read(project, sources, options)
+        if sources is not None and _has_pdfs(contents) and not plan.settings.tables_digest:
+            # Only a run that shows what they cost starts paying for an older workspace's tables.
+            plan = configure(options, contents, may_start_on_tables=True)
         plan = replace(plan, settings=remembering(plan.settings, reader.finished_queries))
         states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
         due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
@@ -82,6 +85,10 @@ def run(
     return replace(result, problems=reader.problems + result.problems, near_misses=len(pairs))
 
 
+def _has_pdfs(contents: Contents) -> bool:
+    return any(entry.paper.pdf_digest for entry in contents.library.shown())
+
+
 def _say_what_more_can_be_asked(contents: Contents, listener: Listener) -> None:
     """An upgrade alone spends nothing."""
     settings = contents.settings
@@ -90,8 +97,7 @@ def _say_what_more_can_be_asked(contents: Contents, listener: Listener) -> None:
             f"Papers answered under an earlier release's prompt: {count:,}. They may lack "
             "newer fields, such as Setting. To pay for them again: extractor run --ask-again"
         )
-    has_pdfs = any(entry.paper.pdf_digest for entry in contents.library.shown())
-    if has_pdfs and settings.could_ask_about_tables() and not settings.tables_digest:
+    if _has_pdfs(contents) and settings.could_ask_about_tables() and not settings.tables_digest:
         listener.say(
             "Code chose the results from the PDFs' tables. To have the model choose them, "
             "at one more request for each paper: extractor run"

@@ -67,6 +67,7 @@ class Record(TypedDict):
     pdf: str  # its file, if it has one
     tables: list[FoundTable]
     table_results: list[dict[str, Any]]  # its own results in them
+    withdrawn: list[dict[str, Any]]  # those whose number a person changed or deleted
     evidence: dict[str, Evidence]
     dropped: list[dict[str, str]]
     doubts: dict[str, str]  # why a value should be checked, by a path as in `evidence`

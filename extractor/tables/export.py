@@ -10,7 +10,7 @@ from extractor.tables.leaderboard import LEADERBOARD
 from extractor.tables.select import Filter, filtered
 from extractor.tables.shape import Shape, shaped
 from extractor.tables.table import Table
-from extractor.tables.wording import Audience
+from extractor.tables.wording import Audience, listed
 from extractor.tables.writers import references
 from extractor.tables.writers.formats import AUDIENCES, opened, write_table
 from extractor.tables.writers.latex_text import Caption
@@ -71,6 +71,11 @@ def write_export(export: Export, tables: Tables, target: Path | None) -> Exporte
         done = Exported(len(table.rows), len(table.cells_in_doubt()), warnings=warnings)
         if export.shape.is_a_float and table.scope:
             done.notices.append(table.scope)
+        if table.name == LEADERBOARD and (methods := chosen.standings.left_out):
+            done.notices.append(
+                f"Left out, as their scores are in other columns: {listed(methods)}. "
+                "--benchmark and --metric choose the columns."
+            )
     if not done.rows and export.made_keys and chosen.records:
         done.notices.append("No paper in that table needs an entry beside yours.")
     elif not done.rows:

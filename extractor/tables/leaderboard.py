@@ -31,6 +31,7 @@ class Focus(NamedTuple):
 class Standings:
     columns: dict[Measure, list[Score]]
     lines: list[Line]  # from the best
+    left_out: list[str]  # the methods whose scores are all in other columns
 
 
 def standings_of(scores: list[Score], focus: Focus, audience: Audience) -> Standings:
@@ -50,7 +51,11 @@ def standings_of(scores: list[Score], focus: Focus, audience: Audience) -> Stand
         for line in lines:
             best.setdefault((_first(line).paper, _first(line).method), line)
         lines = list(best.values())
-    return Standings({m: own for m, own in columns.items() if any(m in n for n in lines)}, lines)
+    filled = {measure: own for measure, own in columns.items() if any(measure in n for n in lines)}
+    shown = {_first(line).paper for line in lines}
+    wanted = (s for s in scores if s.measure.benchmark in focus.benchmarks or not focus.benchmarks)
+    left_out = {score.paper: score.method for score in wanted if score.paper not in shown}
+    return Standings(filled, lines, list(left_out.values()))
 
 
 def _chosen_columns(scores: list[Score], focus: Focus, audience: Audience) -> list[list[Score]]:
@@ -59,10 +64,14 @@ def _chosen_columns(scores: list[Score], focus: Focus, audience: Audience) -> li
     def users(column: list[Score]) -> int:
         return len({(score.paper, score.method) for score in column})
 
+    def is_ours(column: list[Score]) -> bool:
+        return any(not score.paper for score in column)
+
     def most_shared(columns: list[list[Score]], most: int) -> list[list[Score]]:
         named = [c for c in columns if focus.has_metrics and not c[0].measure.part]
-        shared = [column for column in columns if users(column) > 1 or column in named]
-        return sorted(shared or columns, key=users, reverse=True)[: max(most, 1)]
+        shared = [c for c in columns if users(c) > 1 or is_ours(c) or c in named]
+        ordered = sorted(shared or columns, key=lambda c: (-users(c), bool(c[0].measure.part)))
+        return ordered[: max(most, 1)] + list(filter(is_ours, ordered[max(most, 1) :]))
 
     columns = grouped(scores, lambda score: score.measure)
     most = MOST_COLUMNS if audience is Audience.AUTHORS else MOST_COLUMNS_IN_A_DOCUMENT
@@ -80,8 +89,8 @@ def _first(line: Line) -> Score:
 
 
 def _sources(line: Line) -> str | None:
-    sources = {source_of(score.row) for score in line.values()}
-    return "; ".join(sorted(filter(None, sources))) or None
+    sources = {source_of(score.row) or "Added by hand" for score in line.values() if score.paper}
+    return "; ".join(sorted(sources)) or None
 
 
 def _doubts(line: Line) -> str | None:

@@ -85,7 +85,7 @@ class MatrixColumn:
                 return (True,)
             size = (values["value"] or 0) * (1 if metric.is_lower_better else -1)
             is_of_a_part = bool(figure.part or values.get("average"))
-            return False, is_of_a_part, -users[metric.key], metric.key, size
+            return False, is_of_a_part, not metric.key, -users[metric.key], metric.key, size
 
         return {paper: sorted(own, key=place) for paper, own in tied.items() if own}
 

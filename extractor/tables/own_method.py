@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator
 
 from extractor.errors import ExtractorError
+from extractor.grid import figure_in
 from extractor.markup import Verbatim
 from extractor.records.rows import Row
 from extractor.tables.amounts import parse_value
@@ -28,6 +29,9 @@ def read_own_figures(text: str) -> list[OwnFigure]:
         figure = dict.fromkeys(HEADERS, "") | dict(
             zip(headers, map(str.strip, cells), strict=False)
         )
+        if "Value" in headers and not figure["Value"]:  # not measured yet
+            continue
+        figure["Value"] = figure_in(figure["Value"]) or figure["Value"]  # without its spread
         try:
             _check(figure, has_cells_to_spare=any(cells[len(headers) :]))
         except ValueError as advice:

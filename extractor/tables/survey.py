@@ -83,19 +83,24 @@ def _merged(
         else:
             tied = [each for name in written for each in add(name, names.of(name, abstract))]
             figures.append(TiedFigure(row, list(dict.fromkeys(tied))))
-    return benchmarks, _each_once(figures)
+    withdrawn = [
+        TiedFigure(Row("", TABLE_RESULTS, values), *names.with_its_part(values["benchmarks"][0]))
+        for values in record["withdrawn"]
+    ]
+    return benchmarks, _each_once(figures, withdrawn)
 
 
-def _each_once(figures: list[TiedFigure]) -> list[TiedFigure]:
+def _each_once(figures: list[TiedFigure], withdrawn: list[TiedFigure]) -> list[TiedFigure]:
     """Of a score that both abstract and table give, the table's shows, as it has a setting.
 
-    But a row that a person has touched always shows.
+    But a row that a person has touched always shows. To withdraw the table's is to withdraw both.
     """
     in_tables = [figure for figure in figures if figure.row.field == TABLE_RESULTS]
     repeats = []
     for score in (figure for figure in figures if figure.row.field == "reported_scores"):
         twins = [other for other in in_tables if _is_the_same(score, other)]
-        if twins and not score.row.is_touched:
+        is_repeated = twins or any(_is_the_same(score, other) for other in withdrawn)
+        if is_repeated and not score.row.is_touched:
             repeats.append(score)
         elif len(twins) == 1 and not twins[0].row.is_touched:
             repeats += twins

@@ -81,6 +81,26 @@ def test_a_figure_of_both_abstract_and_table_shows_once(read):
     ]
 
 
+@pytest.mark.parametrize("typed", [63, None])
+def test_a_corrected_figure_does_not_come_back_from_the_abstract(read, typed):
+    with editing("Results") as sheet:
+        if typed:
+            sheet[sheet.find(Value=64), "Value"] = typed
+        else:
+            sheet.delete(Value=64)
+    assert {row["Value"] for row in extractor.table("results")} == {71.9, typed} - {None}
+
+
+def test_a_run_that_sees_no_pdf_does_not_let_a_refresh_start_paying(cli, server):
+    cli.ok("run", write("in/a.txt", ABSTRACT.replace("Net1", "Net2")), *server.flags)
+    settings = json.loads(Path("extracted/settings.json").read_bytes())
+    write("extracted/settings.json", json.dumps(settings | {"tables_digest": ""}))
+    cli.ok("run", "in")
+    paper()
+    cli.ok("refresh")
+    assert about_tables(server) == []
+
+
 def test_names_and_addresses_that_the_paper_lacks_are_dropped(cli, server):
     server.script = choosing(benchmark="Storms", setting="with 9 buoys")
     cli.ok("run", paper(), *server.flags)

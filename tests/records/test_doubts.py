@@ -95,7 +95,10 @@ def test_doubts_show_everywhere_until_a_person_corrects_the_value(cli, server):
         assert [r["ID"] for r in extractor.table(name, extractor.Filter(doubtful=True))] == ["p0"]
     page = Path("extracted/report.html").read_text(encoding="utf-8")
     shown = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])["papers"]
-    assert [paper["doubtful"] for paper in shown] == [["Method", "Reported gains"], []]
+    assert [list(paper["doubts"]) for paper in shown] == [
+        ["fields.method_name", "fields.reported_gains"],
+        [],
+    ]
     assert "Cells still in doubt: 2." in cli.ok("export", "t.tex").err
 
     with editing() as table:

@@ -87,6 +87,11 @@ def test_a_row_never_mixes_settings(ranked):
     assert board(where="Setting~small") == [["Net0", "Small", 83.0, 51.1]]
 
 
+def test_an_export_names_the_papers_that_it_leaves_out(cli, ranked):
+    ran = cli.ok("export", "t.md", "--table", "leaderboard", "--benchmark", "COCO")
+    assert "in other columns: Net2." in ran.err
+
+
 def test_two_numbers_under_one_setting_are_two_rows(cli, server):
     scores = [("70.5", "F1", ["Tides"], None), ("60.5", "F1", ["Tides"], None)]
     run_on(cli, server, {0: [*scores, ("30.5", "F1", ["Waves"], None)]})
@@ -156,7 +161,7 @@ def test_every_format_has_the_papers_own_digits(cli, ranked):
 
 def test_an_export_says_how_to_review_just_its_doubts(cli, ranked, monkeypatch):
     ran = cli.ok("export", "t.tex", "--table", "leaderboard", "--metric", "top-1 accuracy")
-    count, _, command = ran.err.splitlines()[-1].partition(" To check them: extractor ")
+    count, _, command = ran.err.splitlines()[1].partition(" To check them: extractor ")
     assert count == "Cells still in doubt: 1."
 
     desks = []
@@ -183,7 +188,8 @@ def test_the_sheet_and_a_saved_export_follow_an_edit(cli, ranked):
     ("comma", "encoding"), [(",", "utf-8-sig"), (";", "utf-8"), ("\t", "utf-16")]
 )
 def test_your_own_method_is_a_row(cli, ranked, comma, encoding):
-    text = "Method,Setting,Benchmark,Metric,Value\r\nNäss,Base,imagenet-1k,Top-1,84.50\r\n,,,,\r\n"
+    text = "Method,Setting,Benchmark,Metric,Value\r\n"
+    text += "Näss,Base,imagenet-1k,Top-1,84.50 ± 0.1\r\nNäss,,COCO,AP,\r\n"
     Path("extracted/ours.csv").write_bytes(text.replace(",", comma).encode(encoding))
     flags = ["--table", "leaderboard", "--metric", "top-1", "--cite"]
     lines = cli.ok("export", "-", "--format", "md", *flags).out.splitlines()

@@ -29,7 +29,7 @@ _FIELDS_OF = {
     "venue": [ENTRY_TYPE, "journal", "journaltitle", "booktitle", "howpublished"],
 }
 # Styles print a link with these commands, and their own stand-ins fail on an underscore.
-_LINKS_WITHOUT_A_PACKAGE = r"""@preamble{"\providecommand{\url}[1]{\texttt{\detokenize{#1}}}
+_LINKS_WITHOUT_A_PACKAGE = r"""@preamble{"\ifdefined\Url\else\def\url#1{\texttt{\detokenize{#1}}}\fi
   \providecommand{\doi}[1]{doi: \texttt{\detokenize{#1}}}"}
 
 """
@@ -72,6 +72,7 @@ def _made_fields(record: Record) -> dict[str, str]:
     elif not venue:
         kind, venue_field = "misc", "howpublished"
         venue = record["arxiv"] and f"arXiv:{record['arxiv']}"
+    link = "" if record["url"] == f"https://doi.org/{record['doi']}" else record["url"]
     opening = _bibtex_text(" ".join(title_of(record).split()[:3]))
     fields = {
         "author": " and ".join(map(_bibtex_name, record["authors"])),
@@ -81,7 +82,7 @@ def _made_fields(record: Record) -> dict[str, str]:
         "doi": _UNSAFE_IN_A_LINK.sub("", record["doi"]),
         "eprint": record["arxiv"],
         "archiveprefix": record["arxiv"] and "arXiv",
-        "url": _UNSAFE_IN_A_LINK.sub("", record["url"]),
+        "url": _UNSAFE_IN_A_LINK.sub("", link),
         "key": "" if record["authors"] else opening,  # stands in for an author
     }
     return {ENTRY_TYPE: kind} | {name: f"{{{value}}}" for name, value in fields.items() if value}
