@@ -17,7 +17,7 @@ from tests.scripted import Server
 PAPERS, CORRECTIONS = 3000, 200
 SAVE = """async (text) => {
   const started = performance.now();
-  await send([typing("fields.task", text)]);
+  await send([typing("fields.task", text)], "Task");
   return performance.now() - started;
 }"""
 

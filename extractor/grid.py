@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 Box = tuple[float, float, float, float]  # left, bottom, right and top, in points
+MARGIN, SIDE_MARGIN = 4, 14  # a header can be wider than its column
 
 _NUMBER = r"[-−]?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)(?:e[-−]?\d{1,2})?"
 _MARKS = r"[*∗⋆†‡§¶↑↓▲▼△♢♦♣♠♡]*"
@@ -46,10 +47,11 @@ class Grid:
     section: str = ""  # the headings under which it is first cited
     citing: str = ""  # the passages that refer to it
 
-    def box(self, row: int, column: int) -> Box:
-        left, right = self.column_edges[column : column + 2]
-        top, bottom = self.row_edges[row : row + 2]
-        return left, bottom, right, top
+    @property
+    def box(self) -> Box:
+        """With a little room around it."""
+        left, right = self.column_edges[0] - SIDE_MARGIN, self.column_edges[-1] + SIDE_MARGIN
+        return left, self.row_edges[-1] - MARGIN, right, self.row_edges[0] + MARGIN
 
 
 class Usage(NamedTuple):

@@ -17,6 +17,7 @@ def new_page():
     """It fails the test if a script does, if users' text runs, or if another site is asked."""
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        page.set_default_timeout(10_000)
         trouble, loaded = [], []
         page.on("pageerror", lambda error: trouble.append(error.message))
         page.on("dialog", lambda dialog: trouble.append(dialog.message))

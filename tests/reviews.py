@@ -19,10 +19,17 @@ class Review:
         method = "GET" if body is None else "POST"
         return httpx2.request(method, address, json=body, trust_env=False, **options)
 
+    def get(self, address):
+        return httpx2.get(address, trust_env=False)
+
     def change(self, paper, *actions):
         reply = self.request("/change", {"paper": paper, "actions": actions})
         assert reply.status_code == 200, reply.text
         return reply.json()
+
+    def confirm(self, paper, *paths):
+        rows = {row["path"]: row["id"] for row in self.change(paper)["rows"]}
+        return self.change(paper, *(confirm(path) | {"row": rows.get(path, "")} for path in paths))
 
     def finish(self):
         self.request("/finish", {})

@@ -125,13 +125,25 @@ class Editor:
         cell = f"(confirmed {self._lead_of(row)})"
         self.put(row.at(CONFIRMED), kind="confirmed", value=digest(text), header="Row", cell=cell)
 
+    def take(self, row: Place, anchor: Anchor, text: str) -> None:
+        """A row that the model did not give, or that was deleted, as if it had been confirmed."""
+        self.rows[row.row] = SeenRow(row.paper, anchor)
+        if shown_in(self.standing(row.at(REMOVED))):
+            self.reset(row.at(REMOVED))
+        self.confirm_row(row, text)
+
+    def has_removed(self, row: str) -> bool:
+        return row in self._removed
+
     def remove(self, row: Place) -> None:
         said = {"header": "Row", "cell": "(deleted)", "replaced": self._lead_of(row)}
         self.put(row.at(REMOVED), self.standing_in(row), value=True, **said)
         self._removed.add(row.row)
 
-    def add(self, paper: str, table: str, typings: list[Typing], field: str = "") -> str | None:
-        """Returns the new row's id, or None if it lacks what a row is about."""
+    def add(
+        self, paper: str, table: str, typings: list[Typing], field: str = "", before: str = ""
+    ) -> str | None:
+        """Returns its id, or None if it lacks what a row is about. `before` is as in Anchor."""
         row_list = self.row_lists[table]
         values = {typing.key.removeprefix(FIELD): typing.value for typing in typings}
         if row_list.is_results and not field:
@@ -155,7 +167,9 @@ class Editor:
         origin = self.signature.copy or self.signature.version
         names = (row_id(origin, paper, table, subject, attempt) for attempt in count())
         name = next(name for name in names if name not in self.rows)
-        self.rows[name] = SeenRow(paper, Anchor(field, blank, is_added=True, has_twin=has_twin))
+        self.rows[name] = SeenRow(
+            paper, Anchor(field, blank, before, is_added=True, has_twin=has_twin)
+        )
         self._rows_by_paper.setdefault(paper, []).append(name)
         self.type(Place(paper, "", table, name), typings)
         self.rows[name].edited_values = blank | values

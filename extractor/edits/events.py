@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from extractor.paper import Cell
 from extractor.records.keys import CHOICES, COMMENT, PAPERS
+from extractor.records.record import TableCell
 from extractor.records.rows import Row, Values
 
 
@@ -33,10 +34,11 @@ class Anchor:
     before: str = ""  # the characters that precede it in the abstract
     is_added: bool = False  # by a person, so its values are blank
     has_twin: bool = False  # it was added beside an equal figure, so it is not that one
+    cell: TableCell | None = None
 
     @classmethod
     def of(cls, row: Row, abstract: str) -> "Anchor":
-        return cls(row.field, row.values, row.before(abstract))
+        return cls(row.field, row.values, row.before(abstract), cell=row.cell)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,6 +21,7 @@ from extractor.records.doubts import Gap
 from extractor.records.keys import EXTRA, FIELD, PAPERS, REMOVED, corrected_name
 from extractor.records.record import Record
 from extractor.records.rows import Row, RowList, identified_rows, row_lists, with_rows
+from extractor.records.table_results import NOTHING_FOUND, table_path
 from extractor.schema.tree import READ_BY_CODE, Schema
 
 
@@ -126,6 +127,10 @@ class _Fold:
         if Gap.PATH not in record["checked"]:
             record["doubts"] |= draft.gap.as_doubts()
 
+        for number, in_the_pdf in enumerate(record["tables"], start=1):
+            if shown_in(cells.get(Place(paper, keys.CHECKED_TABLE + in_the_pdf["id"]), [])):
+                record["checked"].append(table_path(number))
+
         listed = shown_in(cells.get(Place(paper, keys.BENCHMARKS), []))
         renaming = Renaming(listed, record, self.context.spellings)
         in_rows = [edit for edit in edits if edit.place.table != PAPERS]
@@ -143,6 +148,8 @@ class _Fold:
         for name, doubt in list(record["doubts"].items()) if cells else ():
             if any(e.value == doubt for e in cells.get(Place(paper, keys.COMPLETE + name), [])):
                 del record["doubts"][name]
+        if record["doubts"].get(keys.TABLE_RESULTS) == NOTHING_FOUND and _are_tables_seen(record):
+            del record["doubts"][keys.TABLE_RESULTS]
         return record
 
     def _showable(self, edits: list[Edit], record: Record) -> list[Edit]:
@@ -215,7 +222,8 @@ class _Fold:
                 row.edited, row.doubt, row.is_checked = [row_list.lead], "", True
         edited = by_row(edits, row_list, record["id"], self.log)
         pairs = matched(found, edited, record["abstract"])
-        made = (self._row(*pair, row_list, record, renaming) for pair in pairs)
+        wanted = (pair for pair in pairs if pair[1] or not _is_in_a_checked_table(pair[0], record))
+        made = (self._row(*pair, row_list, record, renaming) for pair in wanted)
         rows = [row for row in made if row]
         if any(row.field != keys.TABLE_RESULTS for row in rows):
             self._fields(record)
@@ -226,7 +234,7 @@ class _Fold:
                 record["corrected"].append(corrected_name(FIELD + name))
         if row_list.is_results and gap.figures and Gap.PATH in record["doubts"]:
             del record["doubts"][Gap.PATH]
-            added = [row.values["value"] for row in rows if row.at is None and not row.cell]
+            added = [row.values["value"] for row in rows if row.edited and not row.cell]
             record["doubts"] |= gap.without(added).as_doubts()
         return with_rows(record, row_list, rows)
 
@@ -303,3 +311,14 @@ def _repeated_citation_keys(log: Log, context: Context) -> set[str]:
             break
         typed = {paper: key for paper, key in typed.items() if paper not in refused}
     return refused
+
+
+def _is_in_a_checked_table(row: Row | None, record: Record) -> bool:
+    return bool(row and row.cell and table_path(row.cell["grid"]) in record["checked"])
+
+
+def _are_tables_seen(record: Record) -> bool:
+    """A person has found the paper's results in them, or has said that there are none."""
+    read = [number for number, table in enumerate(record["tables"], start=1) if table["is_read"]]
+    are_all_checked = all(table_path(number) in record["checked"] for number in read)
+    return bool(record[keys.TABLE_RESULTS] or (read and are_all_checked))

@@ -119,6 +119,10 @@ def edited_row(
         same = [name for name, value in row.values.items() if value == found.values.get(name)]
         row.evidence = {p: e for p, e in found.evidence.items() if p.partition(".")[0] in same}
         row.evidence |= found.evidence if found.cell else {}  # a corrected figure keeps its cell
+    elif edits.anchor.cell and edits.is_own:
+        row.evidence = {"figure": edits.anchor.cell}
+    elif edits.anchor.is_added and (before := edits.anchor.before) and before in abstract:
+        row.at = abstract.index(before) + len(before)
     if is_lost and edits.is_own:  # a joined paper's figure still stands in that paper's abstract
         row.doubt = NUMBER_IS_GONE
     elif found and edits.checks and _has_changed_unseen(found, edits, abstract):

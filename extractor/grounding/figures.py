@@ -31,7 +31,7 @@ _FIGURE = re.compile(
 )
 # Units that are all read as "other".
 MEASURE = re.compile(
-    r" ?(?:[mμn]?s|sec(?:ond)?s?|min(?:ute)?s?|[KMG]i?B|dB|fps|k?Hz|[cm]m|[mμ]?[WJ]|[GT]FLOPs?"
+    r" ?(?:[mμn]?s|sec(?:ond)?s?|min(?:ute)?s?|[KMG]i?B|dB|fps|[kMG]?Hz|[cm]m|[mμ]?[WJ]|[GT]FLOPs?"
     r"|BLEU|Elo|(?:frames|tokens|images)(?:/| per ))(?![a-z])",
     re.IGNORECASE,
 )

@@ -27,16 +27,22 @@ class Decider:
     def __init__(self, facts: PaperFacts) -> None:
         self.facts, self.models = facts, facts.models
         self.score_chances, self.rows = cache(self._score_chances), cache(self._rows)
-        self._measured = cache(self._measure)
+        self.view_chances, self._measured = cache(self._view_chances), cache(self._measure)
 
     def choices(self) -> Iterator[Choice]:
         for number, grid in enumerate(self.facts.tables.grids):
             is_an_ablation = "ablat" in grid.caption[:40].lower()
-            views = [view for view in self.facts.views if view.grid is grid and not is_an_ablation]
-            chances = {v: self.models.probability("comparison", self.features_of(v)) for v in views}
-            if max(chances.values(), default=0) > LEAST_FOR_A_TABLE:
-                view = max(views, key=chances.__getitem__)
-                yield from self._choices_in(number, view, chances[view])
+            if not is_an_ablation and (chances := self.view_chances(number)):
+                view = max(chances, key=chances.__getitem__)
+                if chances[view] > LEAST_FOR_A_TABLE:
+                    own = [n for n in _likely(self.own_chances(view)) if not WITHOUT.search(n.text)]
+                    choices = self.choices_in(number, view, own, self.rows(view).scores)
+                    yield from (choice for choice in choices if choice.benchmark)
+
+    def _view_chances(self, number: int) -> dict[View, float]:
+        """That a grid is a comparison, as it stands and turned."""
+        views = [view for view in self.facts.views if view.grid is self.facts.tables.grids[number]]
+        return {v: self.models.probability("comparison", self.features_of(v)) for v in views}
 
     def _score_chances(self, view: View) -> dict[Line, float]:
         features = {line: score_features(view, line, self.facts) for line in view.measures}
@@ -54,9 +60,11 @@ class Decider:
         own, scores = self.own_chances(view), self.score_chances(view)
         return comparison_features(self.rows(view), self.rows(turned), own, scores)
 
-    def _choices_in(self, number: int, view: View, table_chance: float) -> Iterator[Choice]:
-        own_chances, scores = self.own_chances(view), self.rows(view).scores
-        own = [line for line in _likely(own_chances) if not WITHOUT.search(line.text)]
+    def choices_in(
+        self, number: int, view: View, own: list[Line], scores: list[Line]
+    ) -> Iterator[Choice]:
+        """With no benchmark where nothing suggests one."""
+        own_chances, table_chance = self.own_chances(view), self.view_chances(number)[view]
         terms = [term for line in own for term in self.facts.terms_of(line.text)]
         settings = row_settings(view, own, scores, max(terms, key=self.facts.ownness, default=""))
         for line in own:
@@ -64,7 +72,7 @@ class Decider:
             read = {score: self._measured(view, score, in_the_row) for score in scores}
             for score, measured in told_apart({s: each for s, (each, _) in read.items()}).items():
                 address = view.address(line, score)
-                if address not in line.figures or not measured.benchmark:
+                if address not in line.figures:
                     continue
                 chances = {
                     "that this table compares the method with others": table_chance,

@@ -11,6 +11,7 @@ ABSTRACT, CITATION_KEY = "abstract", "citation_key"
 FIELD, EXTRA = "fields.", "extra."  # extracted, and a column of the user's own
 BENCHMARKS = FIELD + "benchmarks"  # of a paper, or of one of its figures
 COMPLETE = "complete."  # before a list's name; its value is the doubt that was dismissed
+CHECKED_TABLE = COMPLETE + "table."  # before its id; it has no results but those that were seen
 COMMENT, CHOICES = "comment.", "choices."  # before a column's key
 
 # These belong to a row in a list.

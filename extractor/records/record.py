@@ -27,9 +27,10 @@ class TableCell(TypedDict):
 class FoundTable(TypedDict):
     """A table of the PDF's main text, or one of its parts."""
 
+    id: str  # by its number and caption, so that it outlasts a better reader
     table: str
     page: int
-    is_read: bool  # False if only its caption was found
+    is_read: bool  # False if no figures were found in it
 
 
 Evidence = list[int] | TableCell  # a span is its start and end in the abstract

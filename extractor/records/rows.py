@@ -178,8 +178,7 @@ def identified_rows(record: Record, row_list: RowList) -> list[Row]:
     for row in rows:
         span = row.evidence.get(row_list.lead)
         row.at = span[0] if isinstance(span, list) else None
-        place = row.before(record["abstract"])
-        row.id = row_id(record["id"], row_list.table, place, row_list.subject(row.values))
+        row.id = id_by_place(row, record, row_list)
 
     # One place can serve several rows: "5% on both A and B".
     shared, met = Counter(row.id for row in rows), Counter[str]()
@@ -189,6 +188,11 @@ def identified_rows(record: Record, row_list: RowList) -> list[Row]:
             met[details] += 1
             row.id = row_id(details, met[details])
     return rows
+
+
+def id_by_place(row: Row, record: Record, row_list: RowList) -> str:
+    place = row.before(record["abstract"])
+    return row_id(record["id"], row_list.table, place, row_list.subject(row.values))
 
 
 def row_id(*parts: object) -> str:

@@ -1,13 +1,19 @@
 """A paper's own results from its tables, as rows of its record."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from extractor.grid import PaperTables, figure_in, value_of
 from extractor.own_results.choice import Choice
+from extractor.own_results.views import views_of
+from extractor.paper import digest
 from extractor.records.keys import TABLE_RESULTS
 from extractor.records.record import FoundTable, Record, TableCell
 from extractor.records.rows import Values
+
+LETTERS_OF_A_CAPTION = 30
+NOTHING_FOUND = "no result of its own was recognised in them"
 
 
 @dataclass
@@ -37,14 +43,18 @@ class TableReading:
         if self.problem:
             record["doubts"][TABLE_RESULTS] = f"they were not read: {self.problem}"
         elif self.tables and not self.results:
-            record["doubts"][TABLE_RESULTS] = "no result of its own was recognised in them"
+            record["doubts"][TABLE_RESULTS] = NOTHING_FOUND
 
 
 def reading_of(tables: PaperTables, choices: Iterable[Choice]) -> TableReading:
-    found = [
-        FoundTable(table=grid.number, page=grid.page, is_read=bool(grid.cells))
-        for grid in tables.grids
-    ]
+    found, met = [], Counter[str]()
+    for grid in tables.grids:
+        name = grid.number + "".join(filter(str.isalpha, grid.caption))[:LETTERS_OF_A_CAPTION]
+        met[name] += 1
+        own_id = digest(f"{name} {met[name]}")[:8]
+        found.append(
+            FoundTable(id=own_id, table=grid.number, page=grid.page, is_read=bool(views_of(grid)))
+        )
     results = [result_in(tables, choice) for choice in choices]
     return TableReading(results, found, problem=tables.problem)
 
@@ -60,7 +70,7 @@ def result_in(tables: PaperTables, choice: Choice) -> TableResult:
         "unit": "percent" if figure.endswith("%") else "other",
         "bound": "exact",
         "metric": choice.metric or None,
-        "benchmarks": [choice.benchmark],
+        "benchmarks": [choice.benchmark] if choice.benchmark else [],
         "setting": choice.setting or None,
         "table": grid.number,
         "page": grid.page,
@@ -70,3 +80,8 @@ def result_in(tables: PaperTables, choice: Choice) -> TableResult:
         page=grid.page, table=grid.number, grid=choice.grid + 1, row=row, column=column
     )
     return TableResult(values, cell, choice.doubt)
+
+
+def table_path(grid: int) -> str:
+    """In a record's `checked`. Grids count from 1, and paths from 0."""
+    return f"tables.{grid - 1}"

@@ -8,13 +8,14 @@ from pydantic import Field
 
 from extractor.edits.amounts import UNIT_SIGNS
 from extractor.edits.editor import Editor, Typing
-from extractor.edits.events import Place
+from extractor.edits.events import Anchor, Place
 from extractor.edits.values import checked_against
 from extractor.errors import ExtractorError
 from extractor.grounding.bounds import read_bound
 from extractor.grounding.figures import MEASURE, Reading, read_figures
 from extractor.markup import PlainText
-from extractor.records.keys import COMPLETE, FIELD, PAPERS, RESULTS, TYPE, VALUE
+from extractor.records.keys import CHECKED_TABLE, COMPLETE, FIELD, PAPERS, RESULTS, TYPE, VALUE
+from extractor.records.rows import CHARACTERS_BEFORE, id_by_place
 from extractor.reviewing.paper_view import PaperView
 from extractor.tables.wording import BOUNDS
 from extractor.workbook.cells import comparable
@@ -41,13 +42,14 @@ def _typing(view: PaperView, table: str, key: str, text: str, replaced: str = ""
 @dataclass
 class Confirm:
     kind: Literal["confirm"]
-    path: str
+    path: str = ""  # of a field, or of a list that may lack a row
+    row: str = ""
 
     def do(self, view: PaperView, editor: Editor) -> None:
         """Nothing for a field that has no answer yet, which would otherwise stay empty for good."""
         record = view.record
-        if self.path in view.rows:
-            row = view.rows[self.path][1]
+        if self.row:
+            row = view.row(self.row)[1]
             editor.confirm_row(_place(view, row.id), checked_against(row, record["abstract"]))
         elif self.path in view.gaps:
             dismissed = Typing(
@@ -73,7 +75,54 @@ class Type:
         place = _place(view, self.row)
         view.column(place.table, self.key)
         shown = view.text(place.table, self.key, self.row)
-        editor.type(place, [_typing(view, place.table, self.key, self.text, shown)])
+        typing = _typing(view, place.table, self.key, self.text, shown)
+        numeric = {
+            FIELD + n.name for n in view.tables.schema.fields if n.type == "number" and not n.many
+        }
+        if self.key in numeric and not self.row and typing.value:
+            typing = typing._replace(value=_number(typing))
+        editor.type(place, [typing])
+
+
+def _number(typing: Typing) -> float:
+    if not re.fullmatch(r"[-+]?\d*\.?\d+", typing.value):
+        raise ExtractorError(f"{typing.header}: type a number, such as 70 or 0.5.")
+    return float(typing.value) if "." in typing.value else int(typing.value)
+
+
+@dataclass
+class Take:
+    """One more line of a table holds the paper's own results. The numbers come from its cells."""
+
+    kind: Literal["take"]
+    grid: int
+    is_turned: bool
+    method: int | None = None
+    measure: int | None = None
+
+    def do(self, view: PaperView, editor: Editor) -> None:
+        record, results = view.record, view.tables.row_lists[RESULTS]
+        for row in view.table(self.grid, self.is_turned).taking(self.method, self.measure):
+            place = Place(record["id"], "", RESULTS, id_by_place(row, record, results))
+            editor.take(place, Anchor.of(row, ""), checked_against(row, ""))
+
+
+@dataclass
+class ConfirmTable:
+    """It has the results that are shown and no others, whatever a later model finds."""
+
+    kind: Literal["confirm table"]
+    grid: int
+
+    def do(self, view: PaperView, editor: Editor) -> None:
+        if self.grid not in view.table_numbers:
+            raise ExtractorError("There is no such table.")
+        for row in view.table(self.grid).rows.values():
+            if not (row.is_checked or editor.has_removed(row.id)):
+                editor.confirm_row(_place(view, row.id), checked_against(row, ""))
+        found = view.record["tables"][self.grid - 1]
+        checked = Typing(CHECKED_TABLE + found["id"], f"Table {found['table']}", "(checked)", True)
+        editor.confirm_cell(_place(view), checked)
 
 
 @dataclass
@@ -87,15 +136,19 @@ class AddFigure:
     def do(self, view: PaperView, editor: Editor) -> None:
         if not view.tables.schema.has_paper_fields:
             raise ExtractorError("With this schema, rows are added in the workbook.")
-        text, is_a_gain = self._figure_in(view.record["abstract"])
+        abstract = view.record["abstract"]
+        text, is_a_gain, start = self._figure_in(abstract)
+        if any(row.at == start for _, row in view.rows.values()):
+            raise ExtractorError("That figure is in the list already.")
         cells = {VALUE: text, TYPE: "gain" if is_a_gain else "score"}
         if is_a_gain:
             cells[FIELD + "direction"] = "better"
         typings = [_typing(view, RESULTS, key, cell) for key, cell in cells.items()]
-        editor.add(view.record["id"], RESULTS, typings)
+        before = abstract[max(0, start - CHARACTERS_BEFORE) : start]
+        editor.add(view.record["id"], RESULTS, typings, before=before)
 
-    def _figure_in(self, abstract: str) -> tuple[str, bool]:
-        """As it would be typed under Value, and whether it reads as a gain."""
+    def _figure_in(self, abstract: str) -> tuple[str, bool, int]:
+        """As it would be typed under Value, whether it reads as a gain, and where it starts."""
         plain = PlainText(abstract)
 
         def fit(reading: Reading) -> tuple[int, int]:
@@ -113,7 +166,7 @@ class AddFigure:
         bound = BOUNDS.get(read_bound(plain.text, reading), "")
         follows_by = bool(_BEFORE_A_GAIN.search(plain.text[: reading.start]))
         is_a_gain = follows_by or reading.unit in ("times", "points")
-        return f"{bound} {sign}{numbers}{unit}".strip(), is_a_gain
+        return f"{bound} {sign}{numbers}{unit}".strip(), is_a_gain, plain.raw_span(reading.span)[0]
 
 
 @dataclass
@@ -137,4 +190,6 @@ class Settle:
         editor.settle(conflict, self.keeps_what_is_shown)
 
 
-Action = Annotated[Confirm | Type | AddFigure | Remove | Settle, Field(discriminator="kind")]
+Action = Annotated[
+    Confirm | Type | Take | ConfirmTable | AddFigure | Remove | Settle, Field(discriminator="kind")
+]

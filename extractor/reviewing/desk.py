@@ -1,6 +1,9 @@
 """A review under way. Each change is on disk before the page hears of it."""
 
-from typing import Any
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from extractor.edits.editor import Editor, Signature
 from extractor.edits.events import Conflict, Event
@@ -8,39 +11,56 @@ from extractor.edits.fold import Draft, Folded, fold
 from extractor.edits.log import undo_of
 from extractor.edits.seen import seen_in
 from extractor.errors import ExtractorError
+from extractor.own_results.decide import Decider
+from extractor.own_results.linear import shipped_models
+from extractor.own_results.paper_facts import PaperFacts
+from extractor.paper import content_digest
 from extractor.pipeline.assemble import drafts_of
 from extractor.pipeline.project import Project
 from extractor.records.record import Record
 from extractor.reviewing.actions import Action
 from extractor.reviewing.paper_view import PaperView
-from extractor.reviewing.queue import in_order, open_paths
+from extractor.reviewing.queue import Queue
+from extractor.sources.pdf.worker import in_a_worker
 from extractor.tables.catalogue import all_tables
 from extractor.tables.select import Filter
 
 SOURCE = "review"
 
 
+class StaleError(ExtractorError):
+    """A change to a paper that another tab has changed meanwhile."""
+
+
+class _Step(NamedTuple):
+    paper: str
+    events: list[Event]
+    said: str
+
+
 class Desk:
     def __init__(self, project: Project, records: list[Record], only: Filter | None) -> None:
         self.project, self.context = project, project.context()
-        self.only_doubtful = only is None or only.doubtful
-        conflicts = project.fold(project.edited_papers()).conflicts
-        disputed = {conflict.place.paper for conflict in conflicts}
-        chosen = in_order(project.tables_of(records), only, disputed)
-        self.is_of_figures = bool(only and (only.leaderboard or only.metric))
-        self.rows = {row["id"] for record in chosen for row in record["rows"].values()}
-        whole = {record["id"]: record for record in records}
-        self.left = {r["id"]: len(self._open_in(whole[r["id"]], conflicts)) for r in chosen}
+        self.queue = Queue(project, project.tables_of(records), only)
+        self._conflicts = project.fold(project.edited_papers()).conflicts
+        self._records = {record["id"]: record for record in records}
+        disputed = {conflict.place.paper for conflict in self._conflicts}
+        self.left = dict.fromkeys(self.queue.papers(disputed), 0)  # how many values are open
+        self._count()
         self._drafts: dict[str, list[Draft]] = {}
-        self._history: list[tuple[str, list[Event]]] = []  # each change, with its paper
+        self._decider = lru_cache(maxsize=8)(self._new_decider)
+        self._history: list[_Step] = []
+        self._versions = Counter[str]()
+
+    def _count(self) -> None:
+        for paper in self.left:
+            self.left[paper] = len(self._open_in(self._records[paper], self._conflicts))
+        if not any(self.left.values()) and self.queue.widen():
+            self._count()
 
     def _open_in(self, record: Record, conflicts: list[Conflict]) -> list[str]:
         own = [conflict.id for conflict in conflicts if conflict.place.paper == record["id"]]
-        paths = open_paths(record, self.only_doubtful)
-        if self.is_of_figures:
-            wanted = {path for path, row in record["rows"].items() if row["id"] in self.rows}
-            paths = [path for path in paths if path in wanted]
-        return own + paths
+        return own + self.queue.open_paths(record)
 
     def _folded(self, paper: str) -> Folded:
         if paper not in self.left:
@@ -50,34 +70,74 @@ class Desk:
             self._drafts[paper] = list(drafts_of(self.project.contents, keys, [paper]))
         return fold(self._drafts[paper], self.project.log, self.context)
 
+    def _new_decider(self, name: str) -> Decider:
+        contents = self.project.contents
+        paper = contents.library.entries[name].paper
+        tables = contents.tables.get(paper.pdf_digest if self._records[name]["tables"] else "")
+        return Decider(PaperFacts(paper.title, paper.abstract, tables, shipped_models()))
+
+    def _pdf(self, name: str) -> Path | None:
+        """A received workspace can name any file, so it must be one that may be read."""
+        entry, consent = self.project.contents.library.entries[name], self.project.contents.consent
+        path = entry.paper.pdf
+        is_there = bool(path) and Path(path).is_file()
+        return Path(path) if is_there and consent.has_attachment(path, list(entry.seen)) else None
+
     def _view(self, folded: Folded) -> PaperView:
         tables = all_tables(folded.records, self.context.schema, self.project.aliases, frozenset())
-        conflicts = {conflict.id: conflict for conflict in folded.conflicts}
-        return PaperView(tables, conflicts, self.project.grids_of(tables.records[0]["id"]))
+        conflicts, name = {each.id: each for each in folded.conflicts}, tables.records[0]["id"]
+        return PaperView(tables, conflicts, self._decider(name), bool(self._pdf(name)))
 
     def shown(self, paper: str) -> dict[str, Any]:
         view = self._view(folded := self._folded(paper))
+        self._records[paper] = view.record
+        self._conflicts = [c for c in self._conflicts if c.place.paper != paper] + folded.conflicts
+        self.left[paper] = len(self._open_in(view.record, folded.conflicts))
+        progress: dict[str, Any] = {"steps": len(self._history), "version": self._versions[paper]}
+        if not any(self.left.values()) and self.queue.widen():
+            self._count()
+            progress["widened"] = list(self.left.items())
         still_open = self._open_in(view.record, folded.conflicts)
-        self.left[paper] = len(still_open)
-        progress = {"left": sum(self.left.values()), "steps": len(self._history)}
-        return view.described() | {"open": still_open} | progress
+        return view.described() | {"open": still_open, "left": sum(self.left.values())} | progress
 
-    def change(self, paper: str, actions: list[Action]) -> dict[str, Any]:
-        """All of them or none, as one step to undo."""
+    def table(self, paper: str, number: int, is_turned: bool | None) -> dict[str, Any]:
+        return self._view(self._folded(paper)).table(number, is_turned).described()
+
+    def picture(self, paper: str, number: int) -> bytes:
+        """Only of a table's own place, and only from the very file that it was read in."""
+        grids = self.project.grids_of(paper) if paper in self.left else []
+        if not (0 < number <= len(grids) and grids[number - 1].cells and (pdf := self._pdf(paper))):
+            raise ExtractorError("There is no such picture.")
+        grid, content = grids[number - 1], pdf.read_bytes()
+        if content_digest(content) != self.project.contents.library.entries[paper].paper.pdf_digest:
+            raise ExtractorError("The PDF has changed since it was read.")
+        png: bytes = in_a_worker("picture", content, grid.page, grid.turn, grid.box)
+        return png
+
+    def change(
+        self, paper: str, actions: list[Action], said: str, version: int | None
+    ) -> dict[str, Any]:
+        """All of them or none, as one step to undo. `version` is that which the person saw."""
         folded, schema, log = self._folded(paper), self.context.schema, self.project.log
+        if version not in (None, self._versions[paper]):
+            raise StaleError(
+                "Not saved: another tab had changed this paper. This is how it is now."
+            )
         editor = Editor(seen_in(folded, schema), schema, log, Signature.of_this_user())
         view = self._view(folded)
         for action in actions:
             action.do(view, editor)
         if events := log.as_a_save(editor.edits, SOURCE):
             self.project.add(events)
-            self._history.append((paper, events))
+            self._history.append(_Step(paper, events, said))
+            self._versions[paper] += 1
         return self.shown(paper)
 
     def undo(self) -> dict[str, Any]:
         if not self._history:
             raise ExtractorError("There is nothing to undo.")
-        paper, events = self._history[-1]
+        paper, events, said = self._history[-1]
         self.project.add(self.project.log.as_a_save([undo_of(events)], SOURCE))
         self._history.pop()
-        return self.shown(paper)
+        self._versions[paper] += 1
+        return self.shown(paper) | {"undone": said}

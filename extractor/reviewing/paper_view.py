@@ -1,30 +1,37 @@
 """One paper as the page shows it: its cells and rows, as in the workbook."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from extractor.edits.events import Conflict
 from extractor.errors import ExtractorError
-from extractor.grid import Grid
 from extractor.grounding.sentences import sentence_around
-from extractor.records.keys import FIELD, PAPERS, TYPE
+from extractor.own_results.decide import Decider
+from extractor.paper import Cell
+from extractor.records.keys import FIELD, PAPERS, TABLE_RESULTS, TYPE
 from extractor.records.record import Record, spans_in
 from extractor.records.rows import Row, RowList, rows_by_path
+from extractor.records.table_results import table_path
+from extractor.reviewing.table_view import TableView
 from extractor.schema.tree import Node
 from extractor.tables.catalogue import Tables
 from extractor.tables.conflicts import cell_name, side_of
-from extractor.tables.table import Column, RowId
-from extractor.tables.wording import source_of, title_of
-from extractor.tables.writers.pages import about, cell_shown, grids_shown, pieces
+from extractor.tables.table import Column
+from extractor.tables.wording import shortened, title_of
+from extractor.tables.writers.pages import about, cell_shown, pieces
 from extractor.tables.writers.text import as_text
+
+LONGEST_CAPTION = 90
 
 
 @dataclass
 class PaperView:
     tables: Tables  # of this paper alone
     conflicts: dict[str, Conflict]  # by id
-    grids: list[Grid]
+    decider: Decider  # for its PDF's tables
+    has_pictures: bool
 
     @property
     def record(self) -> Record:
@@ -38,6 +45,7 @@ class PaperView:
             path: (each, row)
             for each in lists
             for path, row in rows_by_path(self.record, each).items()
+            if (each.table, row.id) in self._cells  # a score that a table repeats shows only there
         }
 
     @cached_property
@@ -47,13 +55,24 @@ class PaperView:
     @property
     def gaps(self) -> list[str]:
         """The lists that may lack a row."""
-        return [name for name in self._lists_of_rows if name in self.record["doubts"]]
+        doubted = [name for name in self._lists_of_rows if name in self.record["doubts"]]
+        return [name for name in doubted if name != TABLE_RESULTS or not self.table_numbers]
 
     def row(self, name: str) -> tuple[RowList, Row]:
         for row_list, row in self.rows.values():
             if row.id == name:
                 return row_list, row
         raise ExtractorError("That figure is no longer there.")
+
+    @cached_property
+    def table_numbers(self) -> list[int]:
+        """Of the grids that have figures."""
+        with_figures = {id(view.grid) for view in self.decider.facts.views}
+        grids = enumerate(self.decider.facts.tables.grids, start=1)
+        return [number for number, grid in grids if id(grid) in with_figures]
+
+    def table(self, number: int, is_turned: bool | None = None) -> TableView:
+        return TableView(number, self.decider, [row for _, row in self.rows.values()], is_turned)
 
     def column(self, table: str, key: str) -> Column:
         for column in self.tables.get(table).columns:
@@ -62,8 +81,16 @@ class PaperView:
         raise ExtractorError(f"There is no column '{key}' to edit.")
 
     def text(self, table: str, key: str, row: str = "") -> str:
-        shown = self.tables.get(table)
-        return as_text(shown.cells(key)[shown.ids.index(RowId(self.record["id"], row))])
+        return as_text(self._cells[table, row][key])
+
+    @cached_property
+    def _cells(self) -> dict[tuple[str, str], dict[str, Cell]]:
+        tables = map(self.tables.get, (PAPERS, *self.tables.row_lists))
+        return {
+            (table.name, name.row): dict(zip((c.key for c in table.columns), cells, strict=True))
+            for table in tables
+            for name, cells in zip(table.ids, table.rows, strict=True)
+        }
 
     def described(self) -> dict[str, Any]:
         record = self.record
@@ -75,7 +102,8 @@ class PaperView:
             "about": " · ".join(filter(None, [about(record), record["error"]])),
             "link": record["url"],
             "pieces": pieces(record),
-            "grids": grids_shown(self.grids, [row for _, row in self.rows.values()]),
+            "tables": [self._table(number) for number in self.table_numbers],
+            "hasPictures": self.has_pictures,
             "conflicts": [self._conflict(name) for name in self.conflicts],
             "fields": [self._field(node) for node in nodes],
             "rows": [self._row(path) for path in rows],
@@ -106,7 +134,8 @@ class PaperView:
             **self._value(node.name),
             **self._cell(PAPERS, self.column(PAPERS, FIELD + node.name)),
             "isList": node.many,
-            "takesWords": lead.type in ("name", "phrase"),
+            "type": lead.type,
+            "missing": self.record["missing"].get(node.name),
         }
 
     def _row(self, path: str) -> dict[str, Any]:
@@ -119,10 +148,22 @@ class PaperView:
             "id": row.id,
             "table": table,
             "isResult": row_list.is_results,
-            "source": source_of(row) if row.cell else "",
             "cell": cell_shown(row),
             "figure": self.text(table, "figure", row.id) if row_list.has_figure else "",
             "cells": [self._cell(table, column, row.id) for column in editable],
+        }
+
+    def _table(self, number: int) -> dict[str, Any]:
+        table = self.table(number)
+        doubts = Counter(row.doubt for row in table.rows.values() if row.doubt)
+        return {
+            "path": table_path(number),
+            "grid": number,
+            "source": f"Table {table.grid.number}, p. {table.grid.page}",
+            "caption": shortened(table.grid.caption, LONGEST_CAPTION),
+            "rows": [row.id for row in table.rows.values()],
+            "doubt": doubts.most_common(1)[0][0] if doubts else None,
+            "isChecked": table_path(number) in self.record["checked"] and not doubts,
         }
 
     def _conflict(self, name: str) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from extractor.options import Listener
 from extractor.pipeline.project import changing
 from extractor.pipeline.publish import publish
 from extractor.reviewing.actions import Action
-from extractor.reviewing.desk import Desk
+from extractor.reviewing.desk import Desk, StaleError
 from extractor.tables.select import Filter
 from extractor.tables.writers.pages import page_html
 from extractor.workspace.folder import Workspace
@@ -38,9 +38,18 @@ _HEADERS = {
 class _Change:
     paper: str
     actions: list[Action]
+    said: str = ""  # what it does, in words
+    version: int | None = None
 
 
-_CHANGE = TypeAdapter(_Change)
+@dataclass
+class _Table:
+    id: str
+    grid: int
+    is_turned: bool | None = None
+
+
+_CHANGE, _TABLE = TypeAdapter(_Change), TypeAdapter(_Table)
 
 
 def review(
@@ -55,22 +64,27 @@ def review(
             nothing = "No value is in doubt. `extractor review --all` goes through them all."
             listener.say("The filter matches no paper." if only else nothing)
             return
+        site = _Site(desk)
         with suppress(KeyboardInterrupt, StoppedError):
-            run_to_its_end(lambda: _Site(desk).serve(port, browser, listener), listener)
-        listener.say(f"Values left: {sum(desk.left.values()):,}. Writing the tables.")
-        publish(project)
+            run_to_its_end(lambda: site.serve(port, browser, listener), listener)
+        listener.say(f"Values left: {sum(desk.left.values()):,}.")
+        if site.problems is None:
+            publish(project)
 
 
 class _Site:
     def __init__(self, desk: Desk) -> None:
         self.desk, self.token = desk, secrets.token_urlsafe(24)
         self.own_hosts: list[str] = []
+        self.problems: list[str] | None = None  # once the tables are written
         self.is_finished = asyncio.Event()
 
     async def serve(self, port: int, browser: bool, listener: Listener) -> None:
         app = web.Application(middlewares=[self._guard])
         app.router.add_get("/", self._page)
         app.router.add_get("/paper", self._paper)
+        app.router.add_get("/table", self._table)
+        app.router.add_get("/picture", self._picture)
         app.router.add_post("/change", self._change)
         app.router.add_post("/undo", self._undo)
         app.router.add_post("/finish", self._finish)
@@ -104,6 +118,8 @@ class _Site:
             return web.Response(status=403, text="Use the address that `extractor review` printed.")
         try:
             response = await handler(request)
+        except StaleError as error:
+            response = web.Response(status=409, text=str(error))
         except (ExtractorError, ValidationError) as error:
             response = web.Response(status=400, text=str(error))
         except OSError as error:
@@ -118,13 +134,25 @@ class _Site:
     async def _paper(self, request: web.Request) -> web.Response:
         return web.json_response(self.desk.shown(request.query.get("id", "")))
 
+    async def _table(self, request: web.Request) -> web.Response:
+        asked = _TABLE.validate_python(dict(request.query))
+        return web.json_response(self.desk.table(asked.id, asked.grid, asked.is_turned))
+
+    async def _picture(self, request: web.Request) -> web.Response:
+        asked = _TABLE.validate_python(dict(request.query))
+        png = await asyncio.to_thread(self.desk.picture, asked.id, asked.grid)
+        return web.Response(body=png, content_type="image/png")
+
     async def _change(self, request: web.Request) -> web.Response:
         change = _CHANGE.validate_json(await request.read())
-        return web.json_response(self.desk.change(change.paper, change.actions))
+        return web.json_response(
+            self.desk.change(change.paper, change.actions, change.said, change.version)
+        )
 
     async def _undo(self, request: web.Request) -> web.Response:
         return web.json_response(self.desk.undo())
 
     async def _finish(self, request: web.Request) -> web.Response:
+        self.problems = publish(self.desk.project).problems
         self.is_finished.set()
-        return web.json_response({})
+        return web.json_response({"problems": self.problems})

@@ -86,6 +86,7 @@ def _merged(
     withdrawn = [
         TiedFigure(Row("", TABLE_RESULTS, values), *names.with_its_part(values["benchmarks"][0]))
         for values in record["withdrawn"]
+        if values["benchmarks"]
     ]
     return benchmarks, _each_once(figures, withdrawn)
 

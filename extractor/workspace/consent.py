@@ -107,9 +107,12 @@ class Consent:
             self.refused_links.append(path)
         return self._noting(is_allowed)
 
-    def may_use_attachment(self, path: str, sources: list[str]) -> bool:
+    def has_attachment(self, path: str, sources: list[str]) -> bool:
         """To name a bibliography is to name its files. One that only came along names nothing."""
-        is_allowed = self.has_path(path) or any(map(self._is_named, sources))
+        return self.has_path(path) or any(map(self._is_named, sources))
+
+    def may_use_attachment(self, path: str, sources: list[str]) -> bool:
+        is_allowed = self.has_attachment(path, sources)
         if not is_allowed:
             self.refused_attachments.append(path)
         return self._noting(is_allowed)

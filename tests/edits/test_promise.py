@@ -14,7 +14,7 @@ from openpyxl.comments import Comment
 
 import extractor
 from tests.helpers import papers, records, write, write_rows
-from tests.reviews import confirm, reviewing
+from tests.reviews import reviewing
 from tests.scripted import abstract, answer_to, completion
 from tests.sheets import BOOK, Sheet, copy_of_the_workbook, editing, parts
 
@@ -389,7 +389,7 @@ def test_typing_on_in_an_open_workbook_is_no_conflict_with_oneself(cli, started)
 def test_a_confirmed_figure_that_the_abstract_has_lost_is_not_checked(cli, server, is_corrected):
     run_on(cli, server, abstract(2))
     with reviewing("--all") as review:
-        review.change("p0", confirm("reported_gains.0"))
+        review.confirm("p0", "reported_gains.0")
     if is_corrected:
         type_in_figure(3.5, Metric="recall")
     run_on(

@@ -36,7 +36,7 @@ def test_the_page_from_the_first_key_to_the_matrix(cli, server):
         page.evaluate(SELECT, "urb")
         expect(page.locator("#uses")).to_contain_text("“Turbo”")
         page.keyboard.press("Enter")
-        expect(current.locator("input")).to_have_value("Turbo")
+        expect(current.locator("textarea")).to_have_value("Turbo")
 
         page.evaluate(SELECT, "2.5x")
         page.click("text=Add as a figure")
@@ -108,7 +108,7 @@ def test_a_confirmation_does_not_cover_numbers_that_come_later(cli, server):
     ):
         assert doubts_after(text) == paths
         with reviewing() as review:
-            assert review.change("a", *map(confirm, paths))["open"] == []
+            assert review.confirm("a", *paths)["open"] == []
         assert doubts_after(text) == set()
 
 
@@ -131,7 +131,7 @@ def test_what_is_confirmed_stays_when_the_model_changes(cli, server, started):
     paths = ["task", "benchmarks", "reported_gains.0"]
     before = records()["p0"]
     with reviewing("--all") as review:
-        review.change("p0", *map(confirm, paths))
+        review.confirm("p0", *paths)
         review.finish()
     unchanged = ("fields", "evidence", "corrected")
     assert [records()["p0"][key] for key in unchanged] == [before[key] for key in unchanged]

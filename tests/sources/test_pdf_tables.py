@@ -61,7 +61,7 @@ def test_a_grid_has_its_caption_header_bold_cells_and_places():
     assert (grid.number, grid.page, grid.caption) == ("1", 1, "Results on two benchmarks.")
     assert grid.header_rows == 1
     assert grid.bold == [(2, 1), (2, 2)]
-    left, bottom, right, top = grid.box(2, 1)
+    (left, right), (top, bottom) = grid.column_edges[1:3], grid.row_edges[2:4]
     assert left < XS[1] < right
     assert 0 < top - bottom < 15
 

@@ -11,6 +11,7 @@ from extractor import Filter
 from extractor.tables.aliases import Aliases
 from extractor.tables.metrics import metric_called
 from tests.helpers import ROOT, write, write_rows
+from tests.reviews import reviewing
 from tests.scripted import abstract, answer_to, asked, completion, unsure
 from tests.sheets import Sheet, editing
 
@@ -159,20 +160,14 @@ def test_every_format_has_the_papers_own_digits(cli, ranked):
     assert "under its own protocol" in latex
 
 
-def test_an_export_says_how_to_review_just_its_doubts(cli, ranked, monkeypatch):
+def test_an_export_says_how_to_review_just_its_doubts(cli, ranked):
     ran = cli.ok("export", "t.tex", "--table", "leaderboard", "--metric", "top-1 accuracy")
     count, _, command = ran.err.splitlines()[1].partition(" To check them: extractor ")
     assert count == "Cells still in doubt: 1."
 
-    desks = []
-    monkeypatch.setattr("extractor.reviewing.server._Site.__init__", lambda _, d: desks.append(d))
-    monkeypatch.setattr("extractor.reviewing.server._Site.serve", _nothing)
-    cli.ok(*shlex.split(command))
-    assert desks[0].left == {"p1": 1}
-
-
-async def _nothing(*_):
-    pass
+    with reviewing(*shlex.split(command)[1:]) as review:
+        assert '{"papers":[["p1",1]]}' in review.request("/").text
+        assert review.change("p1")["open"] == ["reported_scores.0"]
 
 
 def test_the_sheet_and_a_saved_export_follow_an_edit(cli, ranked):

@@ -10,7 +10,7 @@ const TIME_TO_NOTICE = 800; // milliseconds
 const changedAt = []; // for each change that can be undone, the value that was selected
 
 function say(text, isError = false) {
-  Object.assign($("#message"), { textContent: text, hidden: !text, className: isError ? "error" : "" });
+  Object.assign($("#message"), { textContent: text, className: isError ? "error" : "" });
 }
 
 // One after the other, so that a quick second key acts on what the first one led to.
@@ -20,55 +20,58 @@ function inTurn(step) {
   underWay = underWay.then(async () => {
     if (askedAt < failedAt + TIME_TO_NOTICE) return;
     try {
-      say("");
       await step();
     } catch (error) {
       failedAt = performance.now();
       say(error.message, true);
-      if (paper) drawValues();
+      if (error.isStale) await showPaper(paper.id).catch(() => {});
+      else if (paper) [drawValues, drawTable].forEach(drawWhenIdle);
     }
   });
 }
 
+const addressOf = (path, query) => `${path}?${new URLSearchParams({ ...query, token })}`;
+
 async function ask(path, body, query = {}) {
-  const address = `${path}?${new URLSearchParams({ ...query, token })}`;
-  const reply = await fetch(address, body && { method: "POST", body: JSON.stringify(body) }).catch(() => {
+  const reply = await fetch(addressOf(path, query), body && { method: "POST", body: JSON.stringify(body) }).catch(() => {
     throw new Error("The review has ended, so this was not saved. Run `extractor review` again.");
   });
-  if (!reply.ok) throw new Error(await reply.text());
+  if (!reply.ok) throw Object.assign(new Error(await reply.text()), { isStale: reply.status === 409 });
   return reply.json();
 }
 
-const values = (of = paper) => [...of.conflicts, ...of.fields, ...of.rows, ...of.gaps];
+const values = (of = paper) => [...of.conflicts, ...of.fields, ...looseRows(of), ...of.gaps, ...of.tables];
+const inHand = () => values().find((value) => value.path === current);
 const paths = () => values().map((value) => value.path);
 const isOpen = (path) => paper.open.includes(path);
 
-function goTo(path) {
+function markAsCurrent(path) {
   current = path;
   for (const node of document.querySelectorAll(".value")) {
     node.classList.toggle("current", node.dataset.path === path);
   }
-  $(".current")?.scrollIntoView({ block: "nearest" });
-  const value = values().find((each) => each.path === path);
-  showTableOf(value);
-  pointOut(value);
+  $("#clear").firstChild.textContent = inHand()?.grid ? "No own results " : "Clear ";
+  if (!inHand()?.grid) setTable(null);
+  pointOut(inHand());
   drawUses();
 }
 
-function showTableOf(value) {
-  const [number, row, column] = value?.cell ?? [];
-  const grid = paper.grids[number];
-  $("#table").replaceChildren(...(grid ? [gridView(grid, row, column)] : []));
-  $("#table").hidden = !grid;
-  abstract.hidden = $("#legend").hidden = Boolean(grid);
-  bringMarkedCellIntoView($("#table"));
+// By the pointer, under which nothing may move.
+function select(path) {
+  markAsCurrent(path);
+  inTurn(showTable);
 }
 
-function draw(shown, path) {
+async function goTo(path) {
+  markAsCurrent(path);
+  $(".current")?.scrollIntoView({ block: "nearest" });
+  await showTable();
+}
+
+function draw(shown) {
   const isAnotherPaper = shown.id !== paper?.id;
-  if (isAnotherPaper) abstract.scrollTop = $("#values").scrollTop = 0;
   paper = shown;
-  left.set(paper.id, paper.open.length);
+  for (const [id, number] of [...(paper.widened ?? []), [paper.id, paper.open.length]]) left.set(id, number);
   $("#left").textContent = `${count(paper.left, "value")} left`;
   $("#place").textContent = `Paper ${ids.indexOf(paper.id) + 1} of ${ids.length}`;
   $("#undo").disabled = !paper.steps;
@@ -77,25 +80,35 @@ function draw(shown, path) {
   $("#about").replaceChildren(paper.about, ...(/^https?:\/\//.test(paper.link) ? [" · ", link] : []));
   abstract.replaceChildren(...marked(paper.pieces));
   $("#legend").replaceChildren(legendOf(paper.pieces));
-  drawValues(isAnotherPaper);
-  goTo(path ?? paths().find(isOpen) ?? paths()[0]);
+  if (!isAnotherPaper) return drawWhenIdle(drawValues);
+  turnedByHand = {};
+  setTable(null);
+  drawValues();
+  abstract.scrollTop = $("#values").scrollTop = 0;
 }
 
-const showPaper = async (id) => id && draw(await ask("/paper", null, { id }));
+async function showPaper(id) {
+  if (!id) return;
+  draw(await ask("/paper", null, { id }));
+  await goTo(paths().find(isOpen) ?? paths()[0]);
+}
 
-async function send(actions) {
+async function send(actions, said) {
   const known = new Set(paper.rows.map((row) => row.id));
-  const shown = await ask("/change", { paper: paper.id, actions });
+  const shown = await ask("/change", { paper: paper.id, actions, said, version: paper.version });
   if (shown.steps > changedAt.length) changedAt.push(current);
-  const inHand = paper.rows.find((row) => row.path === current)?.id;
-  const place = paths().indexOf(current);
+  const [held, place] = [inHand(), paths().indexOf(current)];
   // A row's path changes with its type, and with the rows before it.
-  const row = shown.rows.find((each) => !known.has(each.id)) ?? shown.rows.find((each) => each.id === inHand);
-  const inItsPlace = values(shown)[place] ?? values(shown).at(-1);
-  draw(shown, (row ?? inItsPlace)?.path);
+  const added = looseRows(shown).find((row) => !known.has(row.id) && !held?.grid);
+  const same = values(shown).find((value) => (held?.id ? value.id === held.id : value.path === current));
+  draw(shown);
+  say(`${said}.${shown.widened ? " That was all for the leaderboard. The papers’ other values follow, or you can finish." : ""}`);
+  if (added) return goTo(added.path);
+  markAsCurrent((same ?? values()[place] ?? values().at(-1))?.path);
+  await showTable();
 }
 
-const change = (actions) => inTurn(() => send(actions));
+const change = (actions, said) => inTurn(() => send(actions, said));
 
 async function goOn(from = current) {
   const later = paths().slice(paths().indexOf(from) + 1).find(isOpen);
@@ -105,37 +118,62 @@ async function goOn(from = current) {
   if (!paper.left) say("Nothing is left to check. Finish writes the tables.");
 }
 
-async function confirmAll(chosen) {
+function confirmation({ path, id, sides, grid }) {
+  if (sides) return { kind: "settle", path, keeps_what_is_shown: true };
+  if (grid) return { kind: "confirm table", grid };
+  return id ? { kind: "confirm", row: id } : { kind: "confirm", path };
+}
+
+const nameOfValue = (value) => value.source ?? value.header ?? (value.figure || "The list");
+
+async function confirmAll(chosen, name) {
   const from = current;
-  const unchecked = chosen.filter((value) => !value.isChecked);
-  const actions = unchecked.map(({ path, sides }) =>
-    (sides ? { kind: "settle", path, keeps_what_is_shown: true } : { kind: "confirm", path }));
-  if (actions.length) await send(actions);
+  const actions = chosen.filter((value) => !value.isChecked).map(confirmation);
+  if (actions.length) await send(actions, `${name} is confirmed`);
   await goOn(from);
 }
 
 const step = (by) => goTo(paths()[paths().indexOf(current) + by] ?? current);
 const turn = (by) => showPaper(ids[ids.indexOf(paper.id) + by]);
-const confirmValue = () => confirmAll(values().filter((value) => value.path === current));
-const confirmPaper = () => confirmAll(values().filter((value) => !value.sides));
+const confirmValue = () => confirmAll([inHand()], nameOfValue(inHand()));
+// A table is not vouched for unless it is in sight.
+const confirmPaper = () =>
+  confirmAll(values().filter((value) => !value.sides && Boolean(value.grid) === Boolean(inHand().grid) && (!value.grid || value === inHand())),
+    inHand().grid ? inHand().source : "All that the abstract gave");
 
 async function clear() {
-  const row = paper.rows.find((each) => each.path === current);
-  const field = paper.fields.find((each) => each.path === current);
-  if (row) await send([{ kind: "remove", row: row.id }]);
-  else if (field?.text) await send([typing(field.key, "")]);
+  const value = inHand();
+  if (value.grid) {
+    await send([...value.rows.map((row) => ({ kind: "remove", row })), confirmation(value)], `${value.source} holds no own results`);
+    await goOn();
+  } else if (value.id) await send(...removal(value));
+  else if (value.text) await send([typing(value.key, "")], `${value.header} is now empty`);
 }
 
-const undo = async () => draw(await ask("/undo", {}), changedAt.pop());
+function edit() {
+  const control = $(table ? "#table .measure input:not([type])" : ".current :is(input, textarea, select)");
+  control?.focus();
+  control?.select?.();
+}
+
+async function undo() {
+  const shown = await ask("/undo", {});
+  draw(shown);
+  say(`Undone: ${shown.undone}.`);
+  const path = changedAt.pop();
+  await goTo(paths().includes(path) ? path : paths().find(isOpen) ?? paths()[0]);
+}
 
 async function finish() {
-  await ask("/finish", {});
+  say("Writing the tables…");
+  const { problems } = await ask("/finish", {});
   for (const part of document.querySelectorAll("main, footer, nav")) part.hidden = true;
-  say("Finished. The tables are being written, and you can close this page.");
+  say(problems.length ? `Your changes are saved, but ${problems.join(" ")}` : "The tables are written, and you can close this page.", problems.length > 0);
+  $("#message").style.height = "auto";
 }
 
 const BUTTONS = {
-  "#confirm": confirmValue, "#confirm-paper": confirmPaper, "#skip": goOn, "#undo": undo,
+  "#confirm": confirmValue, "#confirm-paper": confirmPaper, "#skip": goOn, "#clear": clear, "#undo": undo,
   "#previous": () => turn(-1), "#next": () => turn(1), "#finish": finish,
 };
 const KEYS = {
@@ -144,17 +182,15 @@ const KEYS = {
 };
 
 for (const [selector, act] of Object.entries(BUTTONS)) $(selector).onclick = () => inTurn(() => act());
-// After a click, Enter must confirm the value and not press that button again.
-document.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
-  if (event.target.matches("input, select")) {
-    if (key === "enter" || key === "escape") event.target.blur();
-    return;
-  }
   const pressesAButton = key === "enter" && event.target.matches("button, a");
-  if (event.ctrlKey || event.metaKey || event.altKey || pressesAButton) return;
-  if (uses.length && /^([1-9]|enter)$/.test(key)) use(key === "enter" ? 0 : key - 1);
+  if (isTyping() || event.ctrlKey || event.metaKey || event.altKey || pressesAButton) return;
+  drawUses();
+  if (key === "escape") getSelection().removeAllRanges();
+  else if (key === "e") edit();
+  else if (uses.length && key === "enter") uses.hasADefault && use(0);
+  else if (uses.length && /^[1-9]$/.test(key)) use(key - 1);
   else if (KEYS[key] && !event.repeat) inTurn(() => KEYS[key]());
   else return;
   event.preventDefault();

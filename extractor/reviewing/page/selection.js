@@ -40,69 +40,84 @@ function selected() {
   let start = before.toString().length;
   let end = Math.min(start + range.toString().length, text.length);
   const isSplit = (place) => place > 0 && /^[A-Za-z0-9À-ɏ]{2}$/.test(text.slice(place - 1, place + 1));
+  const unclosed = () => text.slice(start, end).split("(").length - text.slice(start, end).split(")").length;
   while (start < end && /[\s,;(]/.test(text[start])) start++;
-  while (start < end && /[\s,;.:]/.test(text[end - 1])) end--;
+  while (start < end && (/[\s,;.:(]/.test(text[end - 1]) || (text[end - 1] === ")" && unclosed() < 0))) end--;
+  if (unclosed() > 0 && text[end] === ")") end++;
   while (isSplit(start)) start--;
   while (isSplit(end)) end++;
   return start < end ? { text: text.slice(start, end), start: codePoints(start), end: codePoints(end) } : null;
 }
 
-function withWords(field, words) {
-  return typing(field.key, field.isList ? asList([...namesIn(field.text), words]) : words);
+const A_FIGURE = /^(up to |over |about )?[-+~]?\d[\d.,–-]*\s?(%|[x×]|[a-z]{1,10}|[kMG]?Hz|dB|[KMG]B)?$/;
+const A_MODEL = /\d(\.\d+)?[BM]\b|-(shot|bit)\b/;
+const listedIn = (text) => text.split(/,? and |, /);
+
+// A use is its name and its actions.
+function usesForAField(field, text) {
+  if (!field.isList) return [[field.header, [typing(field.key, text)]]];
+  const names = namesIn(field.text);
+  const becoming = (list) => [typing(field.key, asList(list))];
+  const found = [[`Add to ${field.header}`, becoming([...names, ...listedIn(text)])]];
+  if (listedIn(text).length > 1) found.push([`Add to ${field.header} as one name`, becoming([...names, text])]);
+  if (field.path !== current) return found.slice(0, 1);
+  return [...found, ...names.map((old) => [`In place of ${old}`, becoming(names.map((name) => (name === old ? text : name)))])];
 }
 
 function usesForARow(row, text, before) {
   const listed = paper.fields.find((field) => field.key === BENCHMARKS);
-  const isListed = paper.benchmarks.includes(text);
-  const tie = [typing(BENCHMARKS, asList([text]), row), ...(isListed ? [] : [withWords(listed, text)])];
-  const benchmark = [`Benchmark of ${row.figure}`, tie];
+  const unlisted = listedIn(text).filter((name) => !paper.benchmarks.includes(name));
+  const listing = unlisted.length ? [typing(BENCHMARKS, asList([...namesIn(listed.text), ...unlisted]))] : [];
+  const benchmark = [`Benchmark of ${row.figure}`, [typing(BENCHMARKS, asList(listedIn(text)), row), ...listing]];
   const metric = [`Metric of ${row.figure}`, [typing("fields.metric", text, row)]];
   const isGain = cellOf(row, "type").text.startsWith("gain");
   const baseline = isGain ? [[`Baseline of ${row.figure}`, [typing("fields.baseline", text, row)]]] : [];
   const setting = cellOf(row, "fields.setting") ? [[`Setting of ${row.figure}`, [typing("fields.setting", text, row)]]] : [];
   const follows = (words) => new RegExp(`\\b(${words})( the)? $`, "i").test(before);
   if (isGain && follows("than|over|vs\\.?|against|compared (to|with)|outperform\\w*")) return [...baseline, benchmark, metric, ...setting];
-  if (follows("with|using|under")) return [...setting, benchmark, metric, ...baseline];
+  if (follows("with|using|under") || A_MODEL.test(text)) return [...setting, benchmark, metric, ...baseline];
   const mayBeAMetric = text === text.toLowerCase() || /[\d%] $/.test(before);
-  const likeliest = mayBeAMetric && !isListed && !follows("on") ? [metric, benchmark] : [benchmark, metric];
+  const likeliest = mayBeAMetric && unlisted.length && !follows("on") ? [metric, benchmark] : [benchmark, metric];
   return [...likeliest, ...baseline, ...setting];
 }
 
-// The likeliest comes first, as Enter takes that.
+// Those for the value in hand come first, as Enter takes the first. But a number is no name.
 function usesOf({ text, start, end }) {
-  const fields = paper.fields.filter((field) => field.takesWords);
-  fields.sort((one, other) => (other.path === current) - (one.path === current));
-  const found = fields.map((field) => [`${field.isList ? "Add to " : ""}${field.header}`, [withWords(field, text)]]);
+  const takesNames = (field) => ["name", "phrase"].includes(field.type);
+  const field = paper.fields.find((each) => each.path === current && !each.choices.length);
   const row = paper.rows.find((each) => each.path === current && each.isResult);
-  if (row) found.unshift(...usesForARow(row, text, [...abstract.textContent].slice(0, start).join("")));
-  const add = ["Add as a figure", [{ kind: "add", start, end }]];
-  if (paper.hasFigures && /(^|[^\w-])\d/.test(text)) found.unshift(add);
-  else if (paper.hasFigures && /\d/.test(text)) found.push(add);
-  return found;
+  const before = [...abstract.textContent].slice(0, start).join("");
+  const own = field ? usesForAField(field, text) : row ? usesForARow(row, text, before) : [];
+  const others = paper.fields.filter((each) => each !== field && takesNames(each)).flatMap((each) => usesForAField(each, text));
+  const add = paper.hasFigures && /\d/.test(text) ? [["Add as a figure", [{ kind: "add", start, end }]]] : [];
+  const isForAGap = paper.gaps.some((gap) => gap.path === current);
+  const addsFirst = isForAGap || (A_FIGURE.test(text) && (!field || takesNames(field)));
+  const hasADefault = own.length > 0 || (addsFirst && add.length > 0);
+  return Object.assign(addsFirst ? [...add, ...own, ...others] : [...own, ...add, ...others], { hasADefault });
 }
 
 function use(number) {
   if (!uses[number]) return;
-  const actions = uses[number][1];
+  const [name, actions] = uses[number];
+  const { text } = selected();
   getSelection().removeAllRanges();
   drawUses();
-  change(actions);
+  change(actions, `${name}: ${quoted(text)}`);
 }
 
 function drawUses() {
   const words = paper && selected();
-  uses = words ? usesOf(words) : [];
+  uses = words && !abstract.hidden ? usesOf(words) : [];
   const buttons = uses.map(([name], number) => {
     const key = element("kbd", {}, String(number + 1));
-    const properties = { className: number ? "" : "main", onclick: () => use(number) };
+    const properties = { className: number || !uses.hasADefault ? "" : "main", onclick: () => use(number) };
     // Pressing a button must not clear the selection that it is about.
     properties.onmousedown = (event) => event.preventDefault();
     return element("button", properties, `${name} `, ...(number < 9 ? [key] : []));
   });
-  const quoted = words ? [element("b", {}, `“${words.text.slice(0, 50)}”`)] : [];
-  $("#uses").replaceChildren(...quoted, ...buttons);
+  const shown = words ? [element("b", {}, `“${words.text.slice(0, 50)}”`)] : [];
+  $("#uses").replaceChildren(...shown, ...buttons);
   $("#uses").hidden = !uses.length;
-  $("#usual").hidden = Boolean(uses.length);
 }
 
-document.addEventListener("selectionchange", drawUses);
+document.addEventListener("selectionchange", () => drawWhenIdle(drawUses));

@@ -50,18 +50,12 @@ def cell_shown(row: Row) -> list[int] | None:
     return row.cell and [row.cell["grid"], row.cell["row"] - 1, row.cell["column"] - 1]
 
 
-def grids_shown(grids: list[Grid], rows: list[Row]) -> dict[int, Any]:
-    """Those that these rows are from, by their number."""
-    wanted = {row.cell["grid"] for row in rows if row.cell}
+def grid_shown(grid: Grid) -> dict[str, Any]:
     return {
-        number: {
-            "source": f"Table {grid.number}, p. {grid.page}",
-            "caption": grid.caption,
-            "cells": grid.cells,
-            "headerRows": grid.header_rows,
-        }
-        for number, grid in enumerate(grids, start=1)
-        if number in wanted
+        "source": f"Table {grid.number}, p. {grid.page}",
+        "caption": grid.caption,
+        "cells": grid.cells,
+        "headerRows": grid.header_rows,
     }
 
 

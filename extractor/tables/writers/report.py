@@ -21,7 +21,7 @@ from extractor.tables.scores import Score, grouped, lines_of, scores_of, set_fra
 from extractor.tables.survey import SurveyedPaper
 from extractor.tables.table import Table
 from extractor.tables.wording import Audience, bounded_figure, source_of, title_of
-from extractor.tables.writers.pages import FOLDER, about, cell_shown, grids_shown, page_html, pieces
+from extractor.tables.writers.pages import FOLDER, about, cell_shown, grid_shown, page_html, pieces
 
 Json = dict[str, Any]
 
@@ -66,7 +66,9 @@ class Report:
 
     def _paper(self, record: Record) -> Json:
         surveyed, rows = self._surveyed.get(record["id"]), record["rows"]
-        figures = [figure.row for figure in surveyed.figures] if surveyed else []
+        cells = [figure.row.cell for figure in surveyed.figures] if surveyed else []
+        numbers = {cell["grid"] for cell in cells if cell}
+        grids = enumerate(self.grids_of(record["id"]) if numbers else [], start=1)
         return {
             "id": record["id"],
             "title": title_of(record),
@@ -80,7 +82,7 @@ class Report:
             },
             "edited": record["corrected"],
             "dropped": record["dropped"],
-            "grids": grids_shown(self.grids_of(record["id"]), figures),
+            "grids": {number: grid_shown(grid) for number, grid in grids if number in numbers},
             # For each line in the cells of gains and scores.
             "figureIds": {
                 FIELD + name: [row["id"] for path, row in rows.items() if path.startswith(name)]
