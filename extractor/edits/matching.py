@@ -74,10 +74,13 @@ class RowEdits:
     def row_ids(self) -> list[str]:
         return [edit.place.row for edit in self.edits]
 
+    @cached_property
+    def _replaced(self) -> set[str]:
+        return {name for edit in self.edits for name in edit.over}
+
     def is_about_the_row_of(self, other: "RowEdits") -> bool:
         """Someone saw them as one row, or two people added the same."""
-        theirs = {edit.id for edit in other.edits}
-        if any(theirs.intersection(edit.over) for edit in self.edits):
+        if self._replaced and any(edit.id in self._replaced for edit in other.edits):
             return True
         if not (self.anchor.is_added and other.anchor.is_added and self.typed):
             return False

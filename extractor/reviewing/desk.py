@@ -21,7 +21,7 @@ from extractor.records.record import Record
 from extractor.reviewing.actions import Action
 from extractor.reviewing.paper_view import PaperView
 from extractor.reviewing.queue import Queue
-from extractor.sources.pdf.worker import in_a_worker
+from extractor.sources.pdf.worker import in_a_worker, start_a_worker
 from extractor.tables.catalogue import all_tables
 from extractor.tables.select import Filter
 
@@ -41,14 +41,16 @@ class _Step(NamedTuple):
 class Desk:
     def __init__(self, project: Project, records: list[Record], only: Filter | None) -> None:
         self.project, self.context = project, project.context()
+        if any(record["tables"] for record in records):
+            start_a_worker()
         self.queue = Queue(project, project.tables_of(records), only)
         self._conflicts = project.fold(project.edited_papers()).conflicts
         self._records = {record["id"]: record for record in records}
         disputed = {conflict.place.paper for conflict in self._conflicts}
         self.left = dict.fromkeys(self.queue.papers(disputed), 0)  # how many values are open
         self._count()
-        self._drafts: dict[str, list[Draft]] = {}
-        self._decider = lru_cache(maxsize=8)(self._new_decider)
+        self._drafts, self._decider = lru_cache(self._new_drafts), lru_cache(self._new_decider)
+        self._state_at = lru_cache(maxsize=4)(self._new_state)
         self._history: list[_Step] = []
         self._versions = Counter[str]()
 
@@ -62,13 +64,19 @@ class Desk:
         own = [conflict.id for conflict in conflicts if conflict.place.paper == record["id"]]
         return own + self.queue.open_paths(record)
 
-    def _folded(self, paper: str) -> Folded:
+    def _state(self, paper: str) -> tuple[Folded, PaperView]:
         if paper not in self.left:
             raise ExtractorError(f"{paper} is not part of this review.")
-        if paper not in self._drafts:
-            keys = self.context.citation_keys
-            self._drafts[paper] = list(drafts_of(self.project.contents, keys, [paper]))
-        return fold(self._drafts[paper], self.project.log, self.context)
+        return self._state_at(paper, self._versions[paper])
+
+    def _new_state(self, paper: str, version: int) -> tuple[Folded, PaperView]:
+        folded = fold(self._drafts(paper), self.project.log, self.context)
+        tables = all_tables(folded.records, self.context.schema, self.project.aliases, frozenset())
+        conflicts = {conflict.id: conflict for conflict in folded.conflicts}
+        return folded, PaperView(tables, conflicts, self._decider(paper), bool(self._pdf(paper)))
+
+    def _new_drafts(self, paper: str) -> list[Draft]:
+        return list(drafts_of(self.project.contents, self.context.citation_keys, [paper]))
 
     def _new_decider(self, name: str) -> Decider:
         contents = self.project.contents
@@ -83,13 +91,8 @@ class Desk:
         is_there = bool(path) and Path(path).is_file()
         return Path(path) if is_there and consent.has_attachment(path, list(entry.seen)) else None
 
-    def _view(self, folded: Folded) -> PaperView:
-        tables = all_tables(folded.records, self.context.schema, self.project.aliases, frozenset())
-        conflicts, name = {each.id: each for each in folded.conflicts}, tables.records[0]["id"]
-        return PaperView(tables, conflicts, self._decider(name), bool(self._pdf(name)))
-
     def shown(self, paper: str) -> dict[str, Any]:
-        view = self._view(folded := self._folded(paper))
+        folded, view = self._state(paper)
         self._records[paper] = view.record
         self._conflicts = [c for c in self._conflicts if c.place.paper != paper] + folded.conflicts
         self.left[paper] = len(self._open_in(view.record, folded.conflicts))
@@ -101,7 +104,8 @@ class Desk:
         return view.described() | {"open": still_open, "left": sum(self.left.values())} | progress
 
     def table(self, paper: str, number: int, is_turned: bool | None) -> dict[str, Any]:
-        return self._view(self._folded(paper)).table(number, is_turned).described()
+        _, view = self._state(paper)
+        return view.table(number, is_turned).described()
 
     def picture(self, paper: str, number: int) -> bytes:
         """Only of a table's own place, and only from the very file that it was read in."""
@@ -118,13 +122,12 @@ class Desk:
         self, paper: str, actions: list[Action], said: str, version: int | None
     ) -> dict[str, Any]:
         """All of them or none, as one step to undo. `version` is that which the person saw."""
-        folded, schema, log = self._folded(paper), self.context.schema, self.project.log
+        (folded, view), schema, log = self._state(paper), self.context.schema, self.project.log
         if version not in (None, self._versions[paper]):
             raise StaleError(
                 "Not saved: another tab had changed this paper. This is how it is now."
             )
         editor = Editor(seen_in(folded, schema), schema, log, Signature.of_this_user())
-        view = self._view(folded)
         for action in actions:
             action.do(view, editor)
         if events := log.as_a_save(editor.edits, SOURCE):

@@ -71,6 +71,11 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             yield under_way.popleft().result()
 
 
+def start_a_worker() -> None:
+    """Ahead of its first job, which then need not wait for it."""
+    _idle.put(_any_worker())
+
+
 def _any_worker() -> subprocess.Popen[bytes]:
     with suppress(Empty):
         return _idle.get_nowait()
