@@ -29,7 +29,13 @@ def log_probabilities(choice: dict[str, Any]) -> Logs:
         amounts = [min(0.0, float(token["logprob"])) for token in tokens]
         ends = list(accumulate(map(len, texts)))
         owners: dict[int, Path] = {}
-        for path, start, end in _values(b"".join(texts)):
+        text, answer = (
+            b"".join(texts),
+            (choice.get("message", {}).get("content") or "").strip().encode(),
+        )
+        # Ollama's tokens begin with the thinking, which its message leaves out.
+        answer_start = max(text.rfind(b"</think>"), text.rfind(answer) if answer else 0, 0)
+        for path, start, end in _values(text, answer_start):
             for number in range(bisect_right(ends, start), bisect_right(ends, end - 1) + 1):
                 if len(path) > len(owners.get(number, ())):  # a token may span several pieces
                     owners[number] = path
@@ -41,10 +47,9 @@ def log_probabilities(choice: dict[str, Any]) -> Logs:
     return sums
 
 
-def _values(text: bytes) -> Iterator[tuple[Path, int, int]]:
+def _values(text: bytes, start: int) -> Iterator[tuple[Path, int, int]]:
     """The pieces of the first JSON object that the model had to choose, with their places."""
-    after_thinking = text.rfind(b"</think>") + 1
-    opening = _START.search(text, after_thinking)
+    opening = _START.search(text, start)
     path: list[str | int] = []
     awaits_a_key = False
     for match in _PIECE.finditer(text, opening.start() if opening else len(text)):

@@ -4,9 +4,11 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from http import HTTPStatus
 from typing import Any
 
 import instructor
+import openai
 import tenacity
 from instructor import Mode
 from instructor.v2.core.errors import InstructorRetryException
@@ -15,7 +17,7 @@ from openai.types.chat import ChatCompletion
 from pydantic import BaseModel, ValidationError
 
 from extractor.llm.confidence import Logs, confidence, log_probabilities
-from extractor.llm.dialect import Dialect
+from extractor.llm.dialect import LOGPROBS, Dialect
 from extractor.llm.endpoint import Embedded
 from extractor.llm.faults import CutOffError, LimitTooHighError, PaperError, RejectedError
 from extractor.llm.job import Job, Outcome, Question
@@ -28,6 +30,7 @@ from extractor.schema.prompt import messages
 logging.getLogger("instructor").setLevel(logging.CRITICAL)
 
 MOST_REPLIES = 4
+ERRORS_BEFORE_SUSPECTING_LOGPROBS = 3
 TOO_FEW_TOKENS, MOST_TOKENS = 256, 32_768  # for the output token limit
 INSTRUCTOR_MODES = {
     "schema": Mode.JSON_SCHEMA,
@@ -81,6 +84,7 @@ class _Conversation:
     has_reply: bool = False
     logs: Logs = field(default_factory=dict)  # of the latest reply
     text: str = ""
+    server_errors: int = 0
     tried: list[Dialect] = field(default_factory=list)  # and refused
 
 
@@ -163,12 +167,23 @@ class Asker:
         talk.has_reply = True
         return _as_completion(talk.text, request)
 
+    async def _attempt(self, talk: _Conversation, body: dict[str, Any], pay: Any) -> dict[str, Any]:
+        """Some servers fail on `logprobs` with an error 500 that names no cause."""
+        try:
+            return await self.transport.complete(body, talk.token_limit, pay)
+        except openai.InternalServerError as error:
+            talk.server_errors += error.status_code == HTTPStatus.INTERNAL_SERVER_ERROR
+            may_be_the_cause = LOGPROBS in talk.dialect.optional and not self.is_proven
+            if may_be_the_cause and talk.server_errors >= ERRORS_BEFORE_SUSPECTING_LOGPROBS:
+                raise RejectedError(f"HTTP 500, perhaps because of {LOGPROBS}") from None
+            raise
+
     async def _complete(self, talk: _Conversation, request: dict[str, Any]) -> dict[str, Any]:
         """Halves the output token limit until the server accepts it."""
         pay = partial(charge, talk.outcome, price=self.transport.price)
         while True:
             body = talk.dialect.body(request, talk.token_limit)
-            attempt = partial(self.transport.complete, body, talk.token_limit, pay)
+            attempt = partial(self._attempt, talk, body, pay)
             try:
                 choice = await self.transport.persist(attempt)
                 break

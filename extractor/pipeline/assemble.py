@@ -143,6 +143,7 @@ def _record(
         evidence=dict(grounded.evidence) if grounded else {},
         dropped=grounded.dropped if grounded else [],
         doubts=doubts,
+        lacks_probabilities=bool(shown and shown.confidence is None),
         corrected=[],
         checked=[],
         rows={},

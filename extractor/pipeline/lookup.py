@@ -1,6 +1,7 @@
 """Fetching the abstracts that inputs lack. A wrong one is worse than none."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
@@ -21,6 +22,7 @@ from extractor.sources.remote import arxiv, openalex
 
 ASK_AGAIN_AFTER = timedelta(weeks=4)
 TITLES_A_REQUEST = 10
+SLOW_SAVE_SECONDS = 0.5
 
 
 def due_for_lookup(entries: list[Entry]) -> list[Entry]:
@@ -45,7 +47,9 @@ def _what_is_asked(paper: Paper) -> str:
 class Lookup:
     entries: list[Entry]
     listener: Listener
-    problems: list[str] = field(default_factory=list)
+    problems: list[str]
+    save: Callable[[], None]
+    _next_save: float = 0
     _put_off: set[str] = field(default_factory=set)  # ids; a service was not there to ask
 
     def run(self) -> None:
@@ -63,6 +67,13 @@ class Lookup:
         found = sum(bool(entry.paper.abstract) for entry in self.entries)
         self.listener.say(f"Found {found:,} of {len(self.entries):,}.")
 
+    def _save_so_far(self) -> None:
+        """The day's requests are few, so a kill must not waste them. A large library waits."""
+        if (started := time.monotonic()) >= self._next_save:
+            self.save()
+            if (took := time.monotonic() - started) > SLOW_SAVE_SECONDS:
+                self._next_save = time.monotonic() + 4 * took
+
     def _open(self) -> list[Entry]:
         return [e for e in due_for_lookup(self.entries) if e.paper.id not in self._put_off]
 
@@ -79,6 +90,7 @@ class Lookup:
                 work = works.get(entry.paper.arxiv)
                 if work and _may_be_it(entry.paper, work):
                     entry.fill_in(work, f"arXiv {work.arxiv}")
+            self._save_so_far()
 
     def _ask_by_id(self, key: str) -> None:
         waiting: dict[str, list[Entry]] = {}
@@ -90,6 +102,7 @@ class Lookup:
                 for entry in waiting.get(getattr(work, key).lower(), []):
                     if not entry.paper.abstract and _may_be_it(entry.paper, work):
                         entry.fill_in(work, f"OpenAlex {work.id}, by its {key.upper()}")
+            self._save_so_far()
 
     def _ask_by_title(self) -> None:
         """Several at once, as few searches a day are free. A miss counts only if asked alone."""
@@ -99,11 +112,13 @@ class Lookup:
         for entries in _in_groups(self._open(), TITLES_A_REQUEST):
             if len(entries) > 1:
                 self._search(entries)
+                self._save_so_far()
             for entry in entries:
                 if not entry.paper.abstract:
                     self._search([entry])
-                if not entry.paper.abstract:
-                    self._note_as_not_found(entry)
+                    if not entry.paper.abstract:
+                        self._note_as_not_found(entry)
+                    self._save_so_far()
 
     def _search(self, entries: list[Entry]) -> None:
         works = openalex.works_titled([entry.paper.title for entry in entries])

@@ -1,7 +1,7 @@
 """Reading inputs into the library."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -102,7 +102,9 @@ class InputReader:
     def _may_read(self, source: str) -> bool:
         return not os.path.exists(source) or self.consent.may_use(source)
 
-    def look_up(self, is_allowed: bool | None, is_a_dry_run: bool) -> None:
+    def look_up(
+        self, is_allowed: bool | None, is_a_dry_run: bool, save: Callable[[], None]
+    ) -> None:
         """A DOI that is named as an input can mean nothing else, so it needs no flag."""
         lacking = [entry for entry in self.library.shown() if not entry.paper.abstract]
         if not lacking or is_allowed is False:
@@ -123,7 +125,7 @@ class InputReader:
         elif chosen:
             self.has_looked_up = True
             try:
-                Lookup(chosen, self.listener, self.problems).run()
+                Lookup(chosen, self.listener, self.problems, save).run()
             except KeyboardInterrupt:
                 raise CutShort from None
 

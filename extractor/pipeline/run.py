@@ -18,6 +18,7 @@ from extractor.pipeline.pdf_tables import TableReader
 from extractor.pipeline.project import Project, opened
 from extractor.pipeline.publish import publish, refusals
 from extractor.pipeline.read import CutShort, InputReader, Source, check_input, remembering
+from extractor.records.doubts import WITHOUT_PROBABILITIES
 from extractor.records.record import NOT_ASKED, Record
 from extractor.sources.common import Input
 from extractor.workspace.answers import ASKED_BY_REFRESH, ASKED_BY_RUN
@@ -80,6 +81,8 @@ def run(
         due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
         result = carry_out(project, plan, options, due)
         _say_what_more_can_be_asked(contents, listener)
+        if result.answered and any(record["lacks_probabilities"] for record in result.records):
+            listener.say(WITHOUT_PROBABILITIES)
     is_reported = workspace.has_tables and not options.dry_run
     pairs = near_misses(contents.library.shown(), set(result.changes.new)) if is_reported else []
     return replace(result, problems=reader.problems + result.problems, near_misses=len(pairs))
@@ -120,7 +123,7 @@ def _read(project: Project, sources: list[Source] | None, options: Options) -> I
         has_read_tables = TableReader(
             contents, reader.stamps, reader.problems, project.listener, not options.dry_run
         ).read()
-        reader.look_up(settings.lookup, options.dry_run)
+        reader.look_up(settings.lookup, options.dry_run, partial(workspace.save, contents))
     except CutShort:
         if not options.dry_run:
             workspace.save(contents)

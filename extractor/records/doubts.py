@@ -37,6 +37,11 @@ _UNSURE_OF = {
 }
 _SOUNDS_WORSE = re.compile(r"\b(?:drop|degrad|declin|loss of|worse|cost of|overhead|slower)\w*")
 
+WITHOUT_PROBABILITIES = (
+    "The model gave no token probabilities, so most of its mistakes have no doubt. "
+    "A cell that is not marked has not been checked."
+)
+
 
 def doubts_about(
     grounded: Grounded, abstract: str, schema: Schema, confidence: Confidence | None

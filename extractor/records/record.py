@@ -72,6 +72,7 @@ class Record(TypedDict):
     evidence: dict[str, Evidence]
     dropped: list[dict[str, str]]
     doubts: dict[str, str]  # why a value should be checked, by a path as in `evidence`
+    lacks_probabilities: bool  # its answer came without them, so fewer mistakes have a doubt
     corrected: list[str]
     checked: list[str]  # the paths of the values that a person corrected or confirmed
     rows: dict[str, RowNote]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from extractor.errors import ExtractorError
+from extractor.records.doubts import WITHOUT_PROBABILITIES
 from extractor.records.keys import PAPERS, RESULTS
 from extractor.records.record import Record
 from extractor.records.rows import RowList, row_lists
@@ -73,6 +74,12 @@ class Tables:
         return standings_of(scores, self.focus, self.audience)
 
     @property
+    def caveat(self) -> str:
+        """For wherever doubts are marked."""
+        lack = any(record["lacks_probabilities"] for record in self.records)
+        return WITHOUT_PROBABILITIES if lack else ""
+
+    @property
     def names(self) -> list[str]:
         summaries = [LEADERBOARD, "benchmarks", "matrix"] if self.schema.has_paper_fields else []
         return [PAPERS, *self.row_lists, *summaries]
@@ -81,7 +88,9 @@ class Tables:
         if name not in self.names:
             raise ExtractorError(f"No table '{name}'. This schema has: {', '.join(self.names)}.")
         if name not in self._built:
-            self._built[name] = self._build(name)
+            table = self._built[name] = self._build(name)
+            if table.note and self.audience is Audience.AUTHORS:
+                table.note = f"{table.note} {self.caveat}".strip()
         return self._built[name]
 
     def _build(self, name: str) -> Table:

@@ -106,3 +106,23 @@ def test_doubts_show_everywhere_until_a_person_corrects_the_value(cli, server):
         table.other("Results")["p0", "Direction"] = "worse"
     assert "confirmed: 2" in cli.ok("refresh").err
     assert (records()["p0"]["doubts"], Sheet()["p0", "Method"].fill.fill_type) == ({}, None)
+
+
+def test_a_server_that_fails_on_probabilities_is_used_without_and_that_is_said(
+    cli, server, no_backoff
+):
+    server.script = lambda body: error(500, "Internal error") if "logprobs" in body else None
+    ran = cli.ok("run", papers(3), *server.flags)
+    assert ran.err.count("no token probabilities") == 1
+    assert "no token probabilities" in Sheet("Matrix").headers[-1]
+    assert "no token probabilities" in Path("extracted/report.html").read_text(encoding="utf-8")
+
+
+def test_json_in_the_thinking_does_not_hide_the_answers_probabilities(cli, server):
+    reply = unsure(answer_to(abstract(0)), '"Net0"', p=0.1)
+    reply["choices"][0]["logprobs"]["content"].insert(
+        0, {"token": 'Say {"task": "x"}. ', "logprob": 0}
+    )
+    server.replies(reply)
+    assert "no token probabilities" not in cli.ok("run", papers(1), *server.flags).err
+    assert "method_name" in records()["p0"]["doubts"]

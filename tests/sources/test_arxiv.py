@@ -120,7 +120,9 @@ def test_an_interrupted_read_keeps_the_newest_papers(cli, site, monkeypatch):
         ("large language models", "all:large AND all:language AND all:models"),
         ('"chain of thought" for maths', 'all:"chain of thought" AND all:maths'),
         ("cat:cs.CL (cats or dogs)", "cat:cs.CL AND (all:cats OR all:dogs)"),
-        ('ti:"a b" ANDNOT au:(x OR y)', 'ti:"a b" ANDNOT au:(x OR y)'),
+        ('ti:"a b" ANDNOT au:(x OR y)', 'ti:"a b" ANDNOT (au:x OR au:y)'),
+        ("ti:(tides of bays) AND NOT waves", "(ti:tides AND ti:bays) ANDNOT all:waves"),
+        ('"to be AND NOT to be" NOT x', 'all:"to be AND NOT to be" ANDNOT all:x'),
         ("abs:x AND submittedDate:[1 TO 2]", "abs:x AND submittedDate:[1 TO 2]"),
     ],
 )

@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from extractor.sources.remote import arxiv, openalex
-from tests.helpers import records, statuses, write, write_rows
+from tests.helpers import records, spawn, statuses, write, write_rows
 from tests.samples import atom
 from tests.scripted import Server, abstract
 from tests.sheets import Sheet, copy_of_the_workbook, corrections, editing
@@ -41,7 +41,7 @@ def fits(found, key, values):
     if key == "from_publication_date":
         return found["publication_date"] >= values
     if key.endswith(".search"):
-        words = set(re.findall(r"\w+", found["title"].lower()))
+        words = set(re.findall(r"\w+(?:['.]\w+)*", found["title"].lower()))
         return any(words >= set(value.split()) for value in values.split("|"))
     own = found["doi"] if key == "doi" else found["ids"]["pmid"]
     return str(own).split("/", 3)[-1] in values.split("|")
@@ -59,6 +59,8 @@ class Site(Server):
         assert len(str(request.url)) < 4096
         if fault := self.fault():
             return fault
+        if re.search(r"search:.*[*?]", request.query["filter"]):
+            return web.json_response({"error": "Wildcards need an unstemmed field."}, status=400)
         conditions = [part.split(":", 1) for part in request.query["filter"].split(",")]
         found = [w for w in self.works if all(fits(w, *condition) for condition in conditions)]
         start, size = (
@@ -245,3 +247,48 @@ def test_a_sheet_of_pmids(cli, site, pmid):
     write("a.csv", f"PubMed ID,Notes\n{pmid},mine\n")
     cli.ok("run", "a.csv", "--column", "none", "--lookup", *site.flags)
     assert [record["abstract"] for record in records().values()] == [abstract(1)]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"meta": {"count": 1, "timed_out": True, "next_cursor": None}, "results": [work(2)]},
+        {"meta": {"count": 3, "next_cursor": None}, "results": []},
+    ],
+)
+def test_a_part_of_the_works_is_not_taken_for_all(cli, site, monkeypatch, part):
+    monkeypatch.setattr(openalex, "PAGE_SIZE", 1)
+    site.fault = lambda: web.json_response(part) if len(site.asked) > 1 else None
+    ran = cli("run", "openalex:how tides?", *site.flags)
+    assert (ran.code, len(records()), "try again later" in ran.err) == (1, 1, True)
+    site.fault = lambda: None
+    cli.ok("refresh")
+    assert len(records()) == 3
+
+
+def test_a_search_that_timed_out_is_no_miss(cli, site):
+    site.works = [work(0, title="Why don't tides 2.0 turn at the harbour's mouth?")]
+    site.fault = lambda: web.json_response({"meta": {"count": 0, "timed_out": True}, "results": []})
+    bib = write("a.bib", entry(0, title=site.works[0]["title"]))
+    assert cli("run", bib, "--lookup", *site.flags).code == 1
+    site.fault = lambda: None
+    cli.ok("refresh")
+    assert statuses() == ["ok"]
+
+
+def test_a_pause_for_those_without_a_key_is_told_at_once(cli, site):
+    said = {"message": "Anonymous search is paused. Use a free API key."}
+    site.fault = lambda: web.json_response(said, status=503, headers={"Retry-After": "60"})
+    assert "OPENALEX_API_KEY" in cli("run", "openalex:tides", *site.flags).err
+    assert len(site.asked) == 1
+
+
+def test_a_kill_repeats_no_search(cli, site):
+    site.works = []
+    bib = write("a.bib", "".join(map(entry, range(4))))
+    with spawn("run", bib, "--lookup", *site.flags) as process:
+        site.fault = lambda: process.kill() if len(site.asked) == 5 else None
+        process.wait()
+    site.asked.clear()
+    cli.ok("refresh")
+    assert len(site.asked) == 1

@@ -22,6 +22,8 @@ FIRST_DAY = datetime(1991, 1, 1, tzinfo=UTC)
 LONGEST_WAIT_FOR_ANNOUNCEMENT = timedelta(days=7)
 
 _TERM = re.compile(r'(?:\w+:\s*)(?:\[[^\]]*\]|\([^()]*\))|(?:\w+:\s*)?"[^"]*"|[()]|[^\s()]+')
+_GROUP = re.compile(r"(?P<field>\w+):\s*\((?P<words>[^()]*)\)")
+_AND_NOT = re.compile(r'(?: (?i:AND))? NOT (?=(?:[^"]*"[^"]*")*[^"]*$)')  # outside quotation marks
 _OPERATORS = ("AND", "OR", "ANDNOT")
 _NOT_INDEXED = {"a", "an", "the", "of", "for", "in", "on", "to", "with", "by"}
 
@@ -44,18 +46,23 @@ def read_arxiv(query: str, since: str | None, read_on: str | None = None) -> Ite
     yield from _changes(search, start, read_on) if read_on else _whole(search, start)
 
 
-def with_every_word(query: str) -> str:
-    """Between words with no operator, arXiv would understand OR."""
+def with_every_word(query: str, field: str = "all") -> str:
+    """Between words with no operator, arXiv would understand OR, also after `ti:(`."""
     terms: list[str] = []
-    for term in _TERM.findall(query):
+    for term in _TERM.findall(_AND_NOT.sub(" ANDNOT ", query)):
         if term.upper() in _OPERATORS:
             terms.append(term.upper())
         elif term.lower() not in _NOT_INDEXED:
             if terms and terms[-1] not in (*_OPERATORS, "(") and term != ")":
                 terms.append("AND")
-            is_bare = term not in "()" and not re.match(r"\w+:", term)
-            terms.append(f"all:{term}" if is_bare else term)
+            terms.append(_with_its_field(term, field))
     return " ".join(terms).replace("( ", "(").replace(" )", ")")
+
+
+def _with_its_field(term: str, field: str) -> str:
+    if group := _GROUP.fullmatch(term):
+        return f"({with_every_word(group['words'], group['field'])})"
+    return term if term in "()" or re.match(r"\w+:", term) else f"{field}:{term}"
 
 
 def _by_ids(ids: list[str]) -> Items:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 from urllib.parse import quote_plus
@@ -20,6 +20,8 @@ PAGE_SIZE = MOST_VALUES = 100
 LONGEST_FILTER = 3600  # characters, as an address ends at about 4,000
 # Works arrive well after their dates, and asking by arrival needs a paid plan.
 LONGEST_WAIT_FOR_INDEXING = timedelta(days=90)
+# As OpenAlex cuts a title, since it needs every token: "don't" and "2.0" are one each.
+_TOKEN = re.compile(r"[^\W_]+(?:(?:(?<=\d)\.(?=\d)|(?<!\d)['’.](?!\d))[^\W_]+)*")
 _FIELDS = (
     "id,doi,ids,title,publication_year,authorships,primary_location,biblio,abstract_inverted_index"
 )
@@ -42,7 +44,8 @@ def read_openalex(query: str, since: str | None, read_on: str | None = None) -> 
     if read_on:
         recently = date.fromisoformat(read_on) - LONGEST_WAIT_FOR_INDEXING
         since = max(since or "", recently.isoformat())
-    conditions = "title_and_abstract.search:" + " ".join(re.sub("[,|]", " ", query).split())
+    words = re.sub("[,|*?]", " ", query).split()  # a search that stems words refuses wildcards
+    conditions = "title_and_abstract.search:" + " ".join(words)
     conditions += f",from_publication_date:{since}" if since else ""
     for number, page in enumerate(_pages(conditions, sort="publication_date:desc")):
         if number == 0 and page.total > PAGE_SIZE:
@@ -59,8 +62,8 @@ def works_with(key: str, values: list[str]) -> Iterator[list[Paper]]:
 
 def works_titled(titles: list[str]) -> list[Paper]:
     """The best hits for any of them, which may well be other papers."""
-    searches = (" ".join(re.findall(r"[^\W_]+", title.lower())[:25]) for title in titles)
-    return _page("display_name.search:" + "|".join(searches)).papers
+    searches = (" ".join(_TOKEN.findall(title.lower())[:25]) for title in titles)
+    return _page("display_name.search:" + "|".join(searches), _read_page).papers
 
 
 def _groups(values: list[str]) -> Iterator[list[str]]:
@@ -83,19 +86,29 @@ def _key() -> str:
 
 
 def _pages(conditions: str, **more: str) -> Iterator[Page]:
-    cursor: str | None = "*"
-    while cursor:
-        page = _page(conditions, **more, cursor=cursor)
-        yield page
-        cursor = page.next_cursor if 0 < len(page.items) < page.total else None
+    """Until there are as many works as OpenAlex has counted."""
+    cursor, count = "*", 0
+
+    def read(response: httpx2.Response) -> Page:
+        page = _read_page(response)
+        if count + len(page.items) < page.total and not (page.items and page.next_cursor):
+            sent = f"{count + len(page.items):,} of {page.total:,}"
+            raise TemporaryError(f"OpenAlex sent only {sent} works; try again later")
+        return page
+
+    while True:
+        yield (page := _page(conditions, read, **more, cursor=cursor))
+        cursor, count = page.next_cursor or "", count + len(page.items)
+        if count >= page.total:
+            return
 
 
-def _page(conditions: str, **more: str) -> Page:
+def _page(conditions: str, read: Callable[[httpx2.Response], Page], **more: str) -> Page:
     address = os.environ.get("EXTRACTOR_OPENALEX_URL", "https://api.openalex.org").rstrip("/")
     parameters = {"filter": conditions, "select": _FIELDS, "per_page": str(PAGE_SIZE), **more}
     # In a header, as an address turns up in error messages and logs.
     headers = {"Authorization": f"Bearer {_key()}"} if _key() else {}
-    return CLIENT.get(f"{address}/works", parameters, _read_page, headers)
+    return CLIENT.get(f"{address}/works", parameters, read, headers)
 
 
 def _read_page(response: httpx2.Response) -> Page:
@@ -103,6 +116,10 @@ def _read_page(response: httpx2.Response) -> Page:
     if status == 429 and _is_the_budget_spent(response):
         advice = "" if _key() else "; a free key in OPENALEX_API_KEY gives ten times as much"
         raise ExtractorError(f"OpenAlex's budget for today is spent{advice}")
+    if status == 503 and "key" in response.text.lower() and not _key():
+        raise ExtractorError(
+            "OpenAlex has paused searches without a key; put a free one in OPENALEX_API_KEY"
+        )
     if status in (400, 401, 403):
         said = fit_to_show(response.text, _key())
         raise ExtractorError(f"OpenAlex refused (HTTP {status}: {said})")
@@ -110,6 +127,8 @@ def _read_page(response: httpx2.Response) -> Page:
         raise CLIENT.unavailable(response)
     try:
         reply = response.json()
+        if reply["meta"].get("timed_out"):
+            raise TemporaryError("OpenAlex ran out of time, and sent only a part; try again later")
         items = [paper_in("a work", work) for work in reply["results"]]
         return Page(int(reply["meta"]["count"]), items, reply["meta"].get("next_cursor"))
     except (ValueError, LookupError, TypeError, AttributeError):

@@ -38,6 +38,7 @@ class Report:
     def html(self) -> str:
         papers = self._without_hidden(self.tables.get(PAPERS))
         data: Json = {"columns": self._paper_columns(papers), "figures": [], "benchmarks": []}
+        data["caveat"] = self.tables.caveat
         rows = zip(self.tables.records, papers.rows, strict=True)
         data["papers"] = [self._paper(record) | {"cells": cells} for record, cells in rows]
         if self.tables.schema.has_paper_fields:

@@ -59,7 +59,7 @@ function drawForPrinting(is) {
 
 $("#summary").textContent = summary();
 $("#key").append("Every number leads to its evidence. ", ...marks({ doubt: "the reading may be wrong" }),
-  " marks a value that is in doubt. A value without it can be wrong too. An empty cell means that nothing was found.");
+  " marks a value that is in doubt. A value without it can be wrong too. An empty cell means that nothing was found. ", data.caveat);
 addEventListener("hashchange", draw);
 addEventListener("beforeprint", () => drawForPrinting(true));
 addEventListener("afterprint", () => drawForPrinting(false));
