@@ -21,6 +21,7 @@ from extractor.pipeline import forget as forgetting
 from extractor.pipeline import run as pipeline
 from extractor.pipeline.changed_cells import ChangedCell, load_changes
 from extractor.pipeline.inspect import Shown, Status
+from extractor.pipeline.pdf_tables import with_its_pdfs_abstract
 from extractor.pipeline.project import Project, viewing
 from extractor.pipeline.read import Source
 from extractor.pipeline.run import Result
@@ -182,7 +183,7 @@ def read(
         for item in part.items:
             if not isinstance(item, Notice):
                 item.id = item.natural_id()
-                yield item
+                yield with_its_pdfs_abstract(item)
             elif item.is_problem:
                 listener.warn(item.message)
             else:

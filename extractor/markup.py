@@ -10,7 +10,7 @@ Span = tuple[int, int]
 # Starting with one class of characters lets the engine skip ordinary text quickly.
 _MARKUP = re.compile(
     r"""[\\${}`*^~\-\x00-\x1f\x7f-\U0010ffff]
-    (?: (?<=\\) (?: [`'^"~cvuHrk]\{[a-zA-Z]\} | [`'^"~][a-zA-Z]  # an accent
+    (?: (?<=\\) (?: [`'^"~=.cvuHrk]\{\\?[a-zA-Z]\} | [`'^"~](?:[a-zA-Z]|\\[ij]\b\ ?)  # an accent
                 | [a-zA-Z]+ | . )
       | (?<=-) --?
       | (?<![\\-]) [\u0300-\u036f]* )""",
@@ -31,6 +31,8 @@ _SYMBOLS = {
     **{r"\textgreater": ">", r"\textless": "<", r"\percent": "%"},
     **{"--": "–", "---": "—", "⁻": "-", "∗": "*", "✕": "×", r"\ast": "*", r"\star": "*"},
 }
+_ESCAPES = {r"{\textbackslash}": "\\", r"$\backslash$": "\\", r"{\textasciicircum}": "^"}
+_ESCAPED = re.compile("|".join([*map(re.escape, _ESCAPES), r"\{\\([$%&_{}])\}|\\([$_{}])"]))
 _SUPERSCRIPTS = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
@@ -56,6 +58,13 @@ def _read(token: str) -> str:
     if isinstance(symbol, str) and len(symbol) == 1:
         return _read(symbol) if symbol != "\\" else symbol
     return token  # an author's own macro, such as \ours, may be the only name for the thing
+
+
+def without_exporters_escapes(text: str) -> str:
+    """Zotero and Mendeley escape an abstract's own LaTeX as if it were prose."""
+    if not any(escape in text for escape in _ESCAPES):
+        return text
+    return _ESCAPED.sub(lambda match: _ESCAPES.get(match[0], match[1] or match[2]), text)
 
 
 class PlainText:

@@ -10,6 +10,7 @@ from extractor.library.traits import (
     is_a_preprint,
     is_published,
 )
+from extractor.markup import without_exporters_escapes
 from extractor.paper import FROM_PDFS, TYPED, Paper, digest, is_a_pdf
 
 _DETAILS = (
@@ -94,7 +95,7 @@ class Entry:
         text = latest.paper.abstract
         joined = {c.fingerprint for own in self.copies.values() for c in own if c.former_id}
         is_news = latest.fingerprint not in {*heard, *joined, self.fingerprint}
-        is_news = is_news and not any(_is_the_same_pdf(c.paper, latest.paper) for c in before)
+        is_news = is_news and not any(_is_only_read_better(c.paper, latest.paper) for c in before)
         is_news = is_news and not self._has_a_better_than(latest.paper, was_heard=bool(heard))
         is_looked_up = self.paper.abstract_source not in ("", *FROM_PDFS, TYPED)
         if is_looked_up and heard and have_conflicting_ids(self.paper, latest.paper):
@@ -208,8 +209,10 @@ class Entry:
         return blend
 
 
-def _is_the_same_pdf(old: Paper, new: Paper) -> bool:
-    """Then a better reader has given another text, which is not worth paying for again."""
+def _is_only_read_better(old: Paper, new: Paper) -> bool:
+    """A better reader has given another text for the same file, which is not worth paying for."""
+    if old.abstract != new.abstract == without_exporters_escapes(old.abstract):
+        return True
     if old.abstract_source not in FROM_PDFS or not new.pdf_digest:
         return False
     if old.pdf_digest:

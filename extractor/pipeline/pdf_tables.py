@@ -1,6 +1,7 @@
 """Reading the tables of the PDFs that the library's papers have, each file's content once."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,3 +95,15 @@ class TableReader:
 
 def _stamp(path: str) -> str:
     return stamp_of(path, Input(path)) or ""
+
+
+def with_its_pdfs_abstract(paper: Paper) -> Paper:
+    """As a run would give it, for an entry that has none of its own."""
+    if paper.pdf and not paper.abstract and not paper.pdf_digest:
+        from extractor.sources.pdf.worker import in_a_worker
+
+        with suppress(ExtractorError, OSError):  # which a run reports
+            front = in_a_worker("front_matter", Path(paper.pdf).read_bytes(), "")
+            if isinstance(front, Paper) and front.abstract:
+                Entry(paper).fill_in(front, front.abstract_source)
+    return paper

@@ -10,7 +10,7 @@ from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
 from bibtexparser.model import Entry
 
-from extractor.markup import plain
+from extractor.markup import plain, without_exporters_escapes
 from extractor.paper import ENTRY_TYPE, Paper
 from extractor.sources.common import Items, Notice, make_paper
 
@@ -18,7 +18,9 @@ from extractor.sources.common import Items, Notice, make_paper
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
 
 _BLOCK_START = re.compile(r"\s*@\w+\s*[{(]")
-_START_WITH_NO_KEY = re.compile(r"\A(\s*@(?!string)\w+\s*[{(])\s*,?(?=\s*\w+\s*=)", re.IGNORECASE)
+_KEY = re.compile(
+    r"\A(\s*@(?!string)\w+\s*[{(])(?:([^,=]{0,200}),)?(?=\s*[\w-]+\s*=)", re.IGNORECASE
+)
 _NO_KEY = "no-key-given"
 _SIGN = re.compile(r'\\.|[{}"#=]', re.DOTALL)
 _INHERITED = ("year", "date", "booktitle", "journal", "journaltitle", "publisher", "editor")
@@ -63,13 +65,14 @@ def _paper(entry: _Entry, parent: _Entry) -> Paper | Notice:
         {
             "id": entry.key,
             "citation_key": entry.key,
-            "title": plain(fields.get("title", "")),
-            "abstract": _unwrapped(fields.get("abstract", "")),
+            "title": plain(without_exporters_escapes(fields.get("title", ""))),
+            "abstract": without_exporters_escapes(_unwrapped(fields.get("abstract", ""))),
             "authors": [plain(author) for author in authors if author != "others"],
             "year": fields.get("year") or fields.get("date"),
             "venue": plain(next(filter(None, venues), "")),
             "doi": fields.get("doi", "").replace("\\", ""),
-            "arxiv": _unwrapped(fields.get("eprint", "")),
+            "arxiv": _unwrapped(fields.get("eprint", ""))
+            or fields.get("volume", "").partition("abs/")[2],
             "url": _unwrapped(fields.get("url", "")).replace("\\", ""),
             "pmid": fields.get("pmid"),
             "pages": fields.get("pages"),
@@ -85,7 +88,7 @@ def _paper(entry: _Entry, parent: _Entry) -> Paper | Notice:
 def _entries(text: str) -> Iterator[_Entry | Notice]:
     macros: dict[str, str] = {}
     for number, block in _blocks(text):
-        library = parse_string(_START_WITH_NO_KEY.sub(rf"\1{_NO_KEY},", block), parse_stack=[])
+        library = parse_string(_KEY.sub(_with_a_plain_key, block), parse_stack=[])
         macros |= {macro.key.lower(): _value(macro.value, macros) for macro in library.strings}
         entries = list(library.entries)
         for failed in library.failed_blocks:
@@ -102,6 +105,12 @@ def _entries(text: str) -> Iterator[_Entry | Notice]:
                 field.key.lower(): _needing_no_macro(field.value, macros) for field in entry.fields
             }
             yield _Entry(number, "" if entry.key == _NO_KEY else entry.key, fields, as_written)
+
+
+def _with_a_plain_key(start: re.Match[str]) -> str:
+    """OpenReview puts an author's accents into the key, and some programs give none."""
+    key = (start[2] or "").strip()
+    return f"{start[1]}{(plain(key) if '{' in key else key) or _NO_KEY},"
 
 
 def _needing_no_macro(raw: str, macros: dict[str, str]) -> str:

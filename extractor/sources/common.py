@@ -115,6 +115,13 @@ def _is_a_placeholder(text: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(text) or _SAYS_THERE_IS_NONE.search(text))
 
 
+def _with_semicolons(authors: str) -> str:
+    """For names with bars between them, or one on each line, as against a list that wraps."""
+    lines = authors.strip().split("\n")
+    is_one_a_line = not any(re.search(r";|,.*,|,\s*$|\band\b", line) for line in lines)
+    return ("; " if is_one_a_line else "\n").join(lines).replace("|", ";")
+
+
 def _with_lost_zeros(arxiv: str) -> str:
     """A spreadsheet takes 2301.12340 for a number."""
     match = _NUMBER_LIKE_AN_ARXIV_ID.fullmatch(arxiv)
@@ -138,8 +145,12 @@ def make_paper(
     if isinstance(raw, str) and len(raw) > MAX_ABSTRACT_CHARACTERS:
         return Notice(f"{place}: the abstract is over {MAX_ABSTRACT_CHARACTERS:,} characters long")
     text = {name: clean(values.get(name)) for name in NAMES if name != "authors"}
-    authors = values.get("authors") or []
-    authors = authors if isinstance(authors, list) else split_authors(clean(authors))
+    authors = values.get("authors") or ""
+    authors = (
+        authors
+        if isinstance(authors, list)
+        else split_authors(clean(_with_semicolons(str(authors))))
+    )
     year = re.search(r"(?<!\d)(?:1[5-9]|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))", text["year"])
     arxiv = _with_lost_zeros(text["arxiv"])
     given_id = arxiv if text["id"] == text["arxiv"] else text["id"]

@@ -28,7 +28,9 @@ _NOT_ABSTRACTS = ("readme", "license", "licence", "changelog", "requirements", "
 _USUAL = "CSV, XLSX, BibTeX, RIS, JSON or plain text"
 _JSON_START = re.compile(r'\[\s*(?:\{|"[^\n]*"\s*[,\]]|\]\s*\Z)|\{\s*["}]')
 _PUBMED_TEXT = re.compile(r"(?:\d+[.:] |.*?^Author information:).*?^PMID: \d+", re.M | re.S)
-_BIBTEX_ENTRY = re.compile(r"^[ \t]*@\w+[ \t]*[{(]\s*[^\s,]*\s*[,=]", re.MULTILINE)
+_BIBTEX_ENTRY = re.compile(
+    r"^[ \t]*@\w+[ \t]*[{(]\s*+(?:[^\s,]*\s*[,=]|[^,=\n]*,\s*\w+\s*=)", re.MULTILINE
+)
 
 _GZIP, _ZIP, _OFFICE_97 = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORD = "it is a Word document; save it as plain text, or its table as XLSX"

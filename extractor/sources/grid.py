@@ -8,6 +8,7 @@ from typing import Any
 from extractor.sources.common import Items, Notice, carried, clean, make_paper
 from extractor.sources.headers import (
     OR_WITHOUT_ABSTRACTS,
+    STAND_INS_IN_A_TABLE,
     NotAPaperListError,
     header_key,
     is_surely_a_detail,
@@ -22,7 +23,13 @@ LONGEST_HEADER = 100
 # A column that marks a database's export, whose dozens of other columns nobody wants carried.
 _EXPORT_COLUMNS = {
     *("abstractnote", "eid", "authorsid", "authorswithaffiliations", "ieeeterms"),
-    *("originalabstract", "embaseaccessionid", "ut", "utuniquewosid"),
+    *(
+        "originalabstract",
+        "embaseaccessionid",
+        "ut",
+        "utuniquewosid",
+        "authorshipsauthordisplayname",
+    ),
 }
 _FOOTER = re.compile(
     r"(?:grand |sub)?totals?(?: (?:records|papers|rows|results))?[:\s]*(?:\d[\d,.]*(?: \w+)?)?"
@@ -66,6 +73,10 @@ def read_rows(rows: Rows, column: str | None, sheet: str) -> Items:
     is_users_own = id_header == "key" and not is_export  # only Zotero's Key is an id
     if holds_keywords or is_users_own:
         del parts["id"]
+    for part, names in STAND_INS_IN_A_TABLE.items():
+        for index in (keys.index(name) for name in names if name in keys):
+            if index not in parts.values():
+                parts.setdefault(part, index)
     used = {index for part, index in parts.items() if is_surely_a_detail(header[index], part)}
     extras = {} if is_export else _extra_columns(header, used)
 

@@ -18,11 +18,13 @@ NAMES = {
     "zusammenfassung",
     "id": "id paperid key citationkey arxivid pmid",
     "title": "title documenttitle articletitle papertitle displayname ti 标题 题名 篇名",
-    "authors": "authors author authornames authorfullnames au creators creator contributors 作者",
-    "year": "year publicationyear py publicationdate published issued date 年 年份",
+    "authors": "authors author authornames authorfullnames au creators creator contributors 作者 "
+    "authorshipsauthordisplayname authfullname",
+    "year": "year publicationyear py publicationdate published issued date 年 年份 "
+    "publishedat produceddatey",
     "venue": "venue journal publicationtitle sourcetitle containertitle booktitle journalref so "
-    "journaltitle periodical publicationname conference",
-    "doi": "doi di",
+    "journaltitle periodical publicationname conference primarylocationsourcedisplayname",
+    "doi": "doi di doiid",
     "arxiv": "arxiv arxivid eprint",
     "pmid": "pmid pubmedid",
     "url": "url link pdflink",
@@ -33,6 +35,8 @@ NO_COLUMN = "none"
 OR_WITHOUT_ABSTRACTS = f"or give --column {NO_COLUMN} --lookup to have them fetched"
 # These hold the abstract only where nothing is called one.
 STAND_INS = "summary text description"
+# In a table, and only where nothing else holds that part.
+STAND_INS_IN_A_TABLE = {"title": ("name", "paper"), "venue": ("publication", "source")}
 # Words that leave a name's meaning as it is: "Title Primary", but not "Title Screening".
 _NEUTRAL = set(
     "article cover dc document en english full item list main name names note notes online "  # noqa: SIM905

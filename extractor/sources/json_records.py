@@ -15,7 +15,7 @@ from extractor.sources.headers import (
     lists_papers,
     match_names,
 )
-from extractor.sources.json_shapes import records_in
+from extractor.sources.json_shapes import records_in, without_type_suffixes
 from extractor.sources.json_stream import json_values
 
 _TEXT_KEYS = ("value", "text", "#text", "p", "name", "title")  # of an object around a text
@@ -74,7 +74,13 @@ def _records(text: str, column: str | None) -> Iterator[tuple[str, Any] | Notice
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     """Lift what each service nests to the top, under the usual names."""
-    record = dict(record.items())
+    record = dict(without_type_suffixes(record).items())
+    for inner in list(record.values()) if record.get("title") else ():
+        if isinstance(inner, dict) and inner.get("title") == record["title"]:
+            record |= inner  # a listing around the paper itself, as on Hugging Face
+    for entry in ids if isinstance(ids := record.get("identifier"), list) else ():
+        if isinstance(entry, dict) and str(entry.get("type")).lower() == "doi":  # DOAJ
+            record.setdefault("doi", entry.get("id"))
     if isinstance(content := record.get("content"), dict):  # OpenReview
         record |= {k: v.get("value") if isinstance(v, dict) else v for k, v in content.items()}
         if stamp := record.get("pdate") or record.get("cdate"):
@@ -121,11 +127,18 @@ def _paper(place: str, record: dict[str, Any], column: str | None) -> Paper | No
         lists = [inner for inner in values["authors"].values() if isinstance(inner, list)]
         values["authors"] = lists[0] if lists else [values["authors"]]
     if isinstance(values.get("authors"), list):
-        values["authors"] = list(map(_author, values["authors"]))
+        values["authors"] = list(map(_author, _without_editors(values["authors"])))
     if isinstance(values.get("url"), list | dict):
         del values["url"]
     values["citation_key"] = record.get("citation-key") or record.get("citationKey")
     return make_paper(place, values)
+
+
+def _without_editors(creators: list[Any]) -> list[Any]:
+    """Zotero lists them with the authors."""
+    return [
+        c for c in creators if not (isinstance(c, dict) and "ditor" in c.get("creatorType", ""))
+    ]
 
 
 def _author(author: Any) -> Any:
@@ -137,4 +150,5 @@ def _author(author: Any) -> Any:
         return next(filter(None, map(names.get, keys)), "")
 
     in_parts = f"{first_of('given', 'firstname')} {first_of('family', 'lastname')}"
-    return first_of("name", "fullname", "displayname", "literal") or in_parts
+    name = first_of("name", "fullname", "displayname", "literal", "text") or in_parts
+    return re.sub(r" \d{4}$", "", name)  # by which DBLP tells namesakes apart

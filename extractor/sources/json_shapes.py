@@ -1,5 +1,6 @@
 """Finding the papers in a JSON value by their shape, wherever a service has put them."""
 
+import re
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -34,8 +35,12 @@ def _is_an_empty_page(value: Any) -> bool:
     return isinstance(value, dict) and any(value.get(key) == [] for key in _USUAL_LISTS)
 
 
+def _is_long_enough(text: str) -> bool:
+    return len(text.split()) >= FEWEST_WORDS or "。" in text
+
+
 def _as_record(value: Any, column: str | None) -> Any:
-    is_an_abstract = isinstance(value, str) and len(value.split()) >= FEWEST_WORDS
+    is_an_abstract = isinstance(value, str) and _is_long_enough(value)
     return {column or "abstract": value} if is_an_abstract else value
 
 
@@ -79,12 +84,23 @@ def _likeness(record: dict[str, Any], column: str | None) -> Likeness:
         record = record | content
     if "abstract_inverted_index" in record:  # OpenAlex
         return Likeness.ABSTRACT
+    record = without_type_suffixes(record)
     keys = [key for key in record if not (key in _USUAL_LISTS and isinstance(record[key], list))]
     parts = match_names(keys, column)
     if "abstract" in parts:
-        is_sure = column or not is_a_stand_in(keys[parts["abstract"]])
-        return Likeness.ABSTRACT if is_sure else Likeness.SUMMARY
+        key = keys[parts["abstract"]]
+        if column or not is_a_stand_in(key):
+            return Likeness.ABSTRACT
+        if "title" in parts or _is_long_enough(str(record[key])):  # and no status or name
+            return Likeness.SUMMARY
     return Likeness.TITLE if "title" in parts else Likeness.NONE
+
+
+def without_type_suffixes(record: dict[str, Any]) -> dict[str, Any]:
+    """A Solr index, such as HAL, has keys like abstract_s."""
+    if "title_s" not in record:
+        return record
+    return {re.sub(r"_[sit]$", "", key): value for key, value in record.items()}
 
 
 def _rows_of_columns(value: dict[str, Any]) -> list[dict[str, Any]]:

@@ -88,9 +88,29 @@ def read_text(content: str) -> Items:
             title = ""
 
 
+def _with_indented_paragraphs_joined(lines: list[str]) -> list[Line]:
+    """Under a title, an abstract starts flush left, and its later paragraphs may be indented."""
+    joined: list[Line] = []
+    last, is_under_a_title, starts_flush = 0, False, False
+    for number, line in enumerate(lines, start=1):
+        text, is_indented = line.strip(), line.startswith(("  ", "\t", "\u3000"))
+        follows_a_sentence = starts_flush and _ENDS_SENTENCE.search(joined[last][1][-200:])
+        if text and is_indented and follows_a_sentence and not LIST_MARK.match(text):
+            joined[last:] = [(joined[last][0], f"{joined[last][1]} {text}")]
+            continue
+        if text:
+            is_a_title = (not joined or not joined[-1][1]) and _is_label(text, "", 0)
+            starts_flush = not is_a_title and (
+                not is_indented if is_under_a_title else starts_flush
+            )
+            last, is_under_a_title = len(joined), is_a_title
+        joined.append((number, text))
+    return joined
+
+
 def _sections(content: str) -> Iterator[_Section]:
     section = _Section()
-    numbered = list(enumerate((line.strip() for line in content.split("\n")), start=1))
+    numbered = _with_indented_paragraphs_joined(content.split("\n"))
     for is_text, group in groupby(with_sections_joined(numbered), key=lambda line: bool(line[1])):
         block = [line for line in group if is_text and not is_decoration(line[1])]
         width = max((len(text) for _, text in block), default=0)

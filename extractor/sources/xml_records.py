@@ -30,6 +30,8 @@ def read_xml(text: str) -> Items:
     for element in _elements(text):
         if element.tag == "meta":
             volume = {"venue": _text(element, "booktitle"), "year": _text(element, "year")}
+        elif element.tag == "itemType":
+            raise NotAPaperListError("it is Zotero RDF: export it as RIS, BibTeX or CSV")
         elif element.tag in _READERS:
             count += 1
             yield make_paper(f"record {count}", volume | _READERS[element.tag](element))

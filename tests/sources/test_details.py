@@ -4,6 +4,7 @@ import json
 import textwrap
 import warnings
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import openpyxl
 import pytest
@@ -214,3 +215,100 @@ def test_other_kinds_of_workbook_even_if_the_library_deprecates_a_call(ending, m
     papers = list(extractor.read(converted_by_libreoffice("a.xlsx", ending)))
     assert [(paper.title, paper.abstract) for paper in papers] == BOTH
     assert repr(papers[0].extra) == "{'Stars': 4}"
+
+
+def test_accents_escapes_and_odd_keys_in_bibtex():
+    [paper] = read(
+        "a.txt",
+        r"""@article{
+        m{\"o}we 21,
+        author = {Mar{\'{\i}}n Lag and Garc{\'\i}a, Ola},
+        journal = {ArXiv}, volume = {abs/2101.01234},
+        abstract = {It is 3.2\${\textbackslash}times\$ faster,
+        or 2{\$}$\backslash$times{\$} in 9\%.}}""",
+    )
+    assert (paper.authors, paper.arxiv) == (["Marín Lag", "García, Ola"], "2101.01234")
+    assert paper.abstract == r"It is 3.2$\times$ faster, or 2$\times$ in 9\%."
+
+
+def test_undoing_an_exporters_escapes_makes_no_answer_due(cli, server):
+    write(
+        "a.bib",
+        r"@misc{a, abstract={We propose Net1, which is 3\${\textbackslash}times\$ as fast.}}",
+    )
+    with patch("extractor.sources.bibtex.without_exporters_escapes", str):
+        cli.ok("run", "a.bib", *server.flags)
+    for _ in range(2):
+        cli.ok("run", "a.bib")
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'Name,Abstract,Authors,Publication\nTides,{},"Ann Roe\nBo Li",Letters',
+        "display_name,abstract,authorships.author.display_name,primary_location.source.display_name"
+        "\nTides,{},Ann Roe|Bo Li,Letters",
+    ],
+)
+def test_other_names_for_a_tables_columns(table):
+    [paper] = read("a.csv", table.format(f'"{A}"'))
+    assert (paper.title, paper.authors, paper.venue) == ("Tides", ["Ann Roe", "Bo Li"], "Letters")
+
+
+EDITOR = {"creatorType": "editor", "name": "Ed"}
+DETAILS = {"title": "Tides", "authors": [{"name": "Ann Roe"}], "doi": "10.5555/a"}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"title": "Tides", "summary": A, "paper": DETAILS},
+        {
+            "title_s": ["Tides"],
+            "abstract_s": [A],
+            "authFullName_s": ["Ann Roe"],
+            "doiId_s": "10.5555/a",
+        },
+        {
+            "title": "Tides",
+            "abstract": A,
+            "author": ["Ann Roe"],
+            "identifier": [{"type": "DOI", "id": "10.5555/a"}],
+        },
+        {
+            "title": "Tides",
+            "abstractNote": A,
+            "creators": [EDITOR, {"name": "Ann Roe"}],
+            "DOI": "10.5555/a",
+        },
+    ],
+)
+def test_details_wherever_a_service_keeps_them(record):
+    [paper] = read("a.json", json.dumps({"response": {"docs": [record]}}))
+    assert (paper.title, paper.abstract) == ("Tides", A)
+    assert (paper.authors, paper.doi) == (["Ann Roe"], "10.5555/a")
+
+
+def test_a_status_or_a_name_under_the_key_text_is_no_paper():
+    hit = {"info": {"title": "Tides", "authors": {"author": [{"text": "Ann Roe 0002"}]}}}
+    file = write(
+        "a.json", json.dumps({"result": {"status": {"text": "OK"}, "hits": {"hit": [hit]}}})
+    )
+    with pytest.raises(extractor.ExtractorError, match="--column none"):
+        list(extractor.read(file))
+    [paper] = extractor.read(file, extractor.Options(column="none"))
+    assert (paper.title, paper.authors) == ("Tides", ["Ann Roe"])
+
+
+def test_zotero_rdf_is_refused_by_name():
+    with pytest.raises(extractor.ExtractorError, match="Zotero RDF"):
+        read("a.rdf", "<RDF><Article><itemType>journalArticle</itemType></Article></RDF>")
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_an_indented_second_paragraph_belongs_to_its_abstract(gap):
+    title = "Mapping Rivers from the Air"
+    [paper] = read("a.txt", f"{title}\n\n{A}{gap}    {B}\n")
+    assert (paper.title, paper.abstract) == (title, f"{A} {B}")
+    assert len(read("b.txt", f"Tides\n\n    {A}\n\n    {B}\n")) == 2
