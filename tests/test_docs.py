@@ -103,5 +103,5 @@ def test_links_lead_somewhere_and_every_page_is_listed(page):
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.+)", path.read_text("utf-8").lower(), re.MULTILINE)
-            assert anchor in [heading.replace(" ", "-") for heading in headings]
+            assert anchor in [heading.replace(" ", "-").replace("'", "") for heading in headings]
     assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text(encoding="utf-8")
