@@ -8,7 +8,6 @@ from http import HTTPStatus
 from typing import Any
 
 import instructor
-import openai
 import tenacity
 from instructor import Mode
 from instructor.v2.core.errors import InstructorRetryException
@@ -19,7 +18,13 @@ from pydantic import BaseModel, ValidationError
 from extractor.llm.confidence import Logs, confidence, log_probabilities
 from extractor.llm.dialect import LOGPROBS, Dialect
 from extractor.llm.endpoint import Embedded
-from extractor.llm.faults import CutOffError, LimitTooHighError, PaperError, RejectedError
+from extractor.llm.faults import (
+    CutOffError,
+    LimitTooHighError,
+    PaperError,
+    RejectedError,
+    TransientError,
+)
 from extractor.llm.job import Job, Outcome, Question
 from extractor.llm.money import charge
 from extractor.llm.replies import answer_text
@@ -171,8 +176,8 @@ class Asker:
         """Some servers fail on `logprobs` with an error 500 that names no cause."""
         try:
             return await self.transport.complete(body, talk.token_limit, pay)
-        except openai.InternalServerError as error:
-            talk.server_errors += error.status_code == HTTPStatus.INTERNAL_SERVER_ERROR
+        except TransientError as error:
+            talk.server_errors += error.status == HTTPStatus.INTERNAL_SERVER_ERROR
             may_be_the_cause = LOGPROBS in talk.dialect.optional and not self.is_proven
             if may_be_the_cause and talk.server_errors >= ERRORS_BEFORE_SUSPECTING_LOGPROBS:
                 raise RejectedError(f"HTTP 500, perhaps because of {LOGPROBS}") from None

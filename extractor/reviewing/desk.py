@@ -119,7 +119,7 @@ class Desk:
         return png
 
     def change(
-        self, paper: str, actions: list[Action], said: str, version: int | None
+        self, paper: str, actions: list[Action], said: str = "", version: int | None = None
     ) -> dict[str, Any]:
         """All of them or none, as one step to undo. `version` is that which the person saw."""
         (folded, view), schema, log = self._state(paper), self.context.schema, self.project.log

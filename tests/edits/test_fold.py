@@ -31,6 +31,7 @@ def draft_of(paper):
     grounded = ground(answer_to(text), text, PAPER)
     empty = {"extra": {}, "doubts": {}, "rows": {}, "checked": [], "key_is_made": True}
     found = {"fields": grounded.fields, "evidence": grounded.evidence, "table_results": []}
+    found["tables"] = []
     return Draft({"id": paper, "abstract": text, "citation_key": paper} | empty | found)
 
 
