@@ -53,7 +53,7 @@ def test_from_a_misread_table_to_the_leaderboard(misread):
 
         page.locator(".measure", has_text="Waves").get_by_label("Benchmark").click(click_count=3)
         page.keyboard.type("Swell\n")
-        page.locator(".line.method").get_by_label("Setting").click()
+        page.locator(".line.method").get_by_label("Setting").click(click_count=3)
         page.keyboard.type("Large\n")
         expect(message).to_have_text("Setting of “Net1 (ours)” is now “Large”.")
         page.keyboard.press("x")

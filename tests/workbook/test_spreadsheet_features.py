@@ -44,7 +44,7 @@ def test_a_formatted_cell_in_the_last_row_is_no_row(cli, started):
     with editing() as sheet:
         sheet.sheet["C1048576"].font = Font(bold=True)
     cli.ok("run", papers(5))
-    assert Sheet().find(ID="p4") == 6
+    assert Sheet().sheet["A6"].value == "Net4"
 
 
 def test_format_as_table_grows_and_gets_no_second_filter(cli, started):
