@@ -1,6 +1,6 @@
 """A review under way. Each change is on disk before the page hears of it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from extractor.paper import content_digest
 from extractor.pipeline.assemble import drafts_of
 from extractor.pipeline.project import Project
 from extractor.records.record import Record
+from extractor.records.rows import Row
 from extractor.reviewing.actions import Action
 from extractor.reviewing.paper_view import PaperView
 from extractor.reviewing.queue import Queue
@@ -48,6 +49,8 @@ class Desk:
         self._records = {record["id"]: record for record in records}
         disputed = {conflict.place.paper for conflict in self._conflicts}
         self.left = dict.fromkeys(self.queue.papers(disputed), 0)  # how many values are open
+        self._offered: dict[str, set[str]] = defaultdict(set)  # the paths of tables, by paper
+        self._former_rows: dict[str, dict[int, list[Row]]] = defaultdict(dict)
         self._count()
         self._drafts, self._decider = lru_cache(self._new_drafts), lru_cache(self._new_decider)
         self._state_at = lru_cache(maxsize=4)(self._new_state)
@@ -62,7 +65,10 @@ class Desk:
 
     def _open_in(self, record: Record, conflicts: list[Conflict]) -> list[str]:
         own = [conflict.id for conflict in conflicts if conflict.place.paper == record["id"]]
-        return own + self.queue.open_paths(record)
+        paths, offered = self.queue.open_paths(record), self._offered[record["id"]]
+        # To correct a table is not to confirm it.
+        offered.update(path for path in paths if path.startswith("tables."))
+        return own + paths + sorted(offered.difference(paths, record["checked"]))
 
     def _state(self, paper: str) -> tuple[Folded, PaperView]:
         if paper not in self.left:
@@ -73,7 +79,12 @@ class Desk:
         folded = fold(self._drafts(paper), self.project.log, self.context)
         tables = all_tables(folded.records, self.context.schema, self.project.aliases, frozenset())
         conflicts = {conflict.id: conflict for conflict in folded.conflicts}
-        return folded, PaperView(tables, conflicts, self._decider(paper), bool(self._pdf(paper)))
+        former, has_pictures = self._former_rows[paper], bool(self._pdf(paper))
+        view = PaperView(tables, conflicts, self._decider(paper), has_pictures, former)
+        former |= {
+            n: list(rows.values()) for n in view.table_numbers if (rows := view.table(n).rows)
+        }
+        return folded, view
 
     def _new_drafts(self, paper: str) -> list[Draft]:
         return list(drafts_of(self.project.contents, self.context.citation_keys, [paper]))

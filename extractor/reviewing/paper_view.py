@@ -32,6 +32,7 @@ class PaperView:
     conflicts: dict[str, Conflict]  # by id
     decider: Decider  # for its PDF's tables
     has_pictures: bool
+    former_rows: dict[int, list[Row]]  # by grid
 
     @property
     def record(self) -> Record:
@@ -72,7 +73,8 @@ class PaperView:
         return [number for number, grid in grids if id(grid) in with_figures]
 
     def table(self, number: int, is_turned: bool | None = None) -> TableView:
-        return TableView(number, self.decider, [row for _, row in self.rows.values()], is_turned)
+        rows, former = [row for _, row in self.rows.values()], self.former_rows.get(number, [])
+        return TableView(number, self.decider, rows, former, is_turned)
 
     def column(self, table: str, key: str) -> Column:
         for column in self.tables.get(table).columns:

@@ -20,6 +20,7 @@ class TableView:
     number: int  # of its grid, from 1
     decider: Decider
     all_rows: list[Row]  # of its paper
+    former_rows: list[Row]  # those that it had last, whose labels a person may have set
     is_turned: bool | None = None  # unless the person has said, it is as its results suggest
 
     @property
@@ -53,9 +54,10 @@ class TableView:
 
     def taking(self, method: int | None, measure: int | None) -> list[Row]:
         """The rows that one more line brings. They are labelled like those beside them."""
-        view = self.view
-        own = [line for line in view.methods if self._rows_in(line) or line.number == method]
-        scores = [line for line in view.measures if self._rows_in(line) or line.number == measure]
+        view, former = self.view, TableView(self.number, self.decider, self.former_rows, [])
+        known = former if not self.rows and former.view is view else self
+        own = [line for line in view.methods if known._rows_in(line) or line.number == method]
+        scores = [line for line in view.measures if known._rows_in(line) or line.number == measure]
         if not own:
             raise ExtractorError("First click the paper's own row in the table.")
         scores = scores or self.decider.rows(view).scores or view.measures
@@ -65,8 +67,8 @@ class TableView:
             line, score = crossings[address := (choice.row, choice.column)]
             if address not in self.rows and (line.number == method or score.number == measure):
                 result = result_in(self.decider.facts.tables, choice)
-                values = result.values | self._shared(score, "benchmarks", "metric")
-                values |= self._shared(line, "setting")
+                values = result.values | known._shared(score, "benchmarks", "metric")
+                values |= known._shared(line, "setting")
                 taken.append(Row("", TABLE_RESULTS, values, {"figure": result.cell}))
         if not taken:
             raise ExtractorError("There is no further figure to take there.")

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import extractor
 from tests.browser import needs_chromium, new_page
-from tests.helpers import read_rows, records
+from tests.helpers import ROOT, read_rows, records
 from tests.pipeline.test_pdf_tables import choosing, paper
 from tests.reviews import reviewing
 from tests.scripted import completion, is_about_tables
@@ -104,13 +104,32 @@ def test_a_checked_table_outlasts_another_model_and_reaches_a_co_author(cli, ser
     assert extractor.table("leaderboard", workspace="theirs") == extractor.table("leaderboard")
 
 
-def test_a_dropped_row_can_be_taken_again(misread):
-    with reviewing("--all") as review:
-        rows = [row["id"] for row in review.change("net1")["rows"] if row["cell"]]
-        review.change("net1", *({"kind": "remove", "row": row} for row in rows))
-        assert review.change("net1", TAKE | {"method": 2})["tables"][0]["rows"] == rows
+@pytest.mark.parametrize(("line", "figure"), [({"method": 3}, "71.9"), ({"measure": 2}, "70.6")])
+def test_an_emptied_table_remembers_its_labels_and_stays_on_the_list(misread, line, figure):
+    with reviewing("--benchmark", "Waves") as review:
+        tides, waves = (row["id"] for row in review.change("net1")["rows"] if row["cell"])
+        renaming = {"kind": "type", "key": "fields.benchmarks", "text": "Swell", "row": waves}
+        review.change("net1", renaming, {"kind": "remove", "row": tides})
+        review.change("net1", {"kind": "remove", "row": waves})
+        assert review.change("net1", TAKE | line)["open"] == ["tables.0"]
         review.finish()
+    assert [result[:2] for result in results()] == [(figure, "Swell")]
     assert not extractor.status().conflicts
+
+
+@needs_chromium
+def test_a_click_does_not_reach_the_next_paper(cli):
+    cli("run", ROOT / "seeds" / "papers", "--limit", 0)
+    with reviewing("--benchmark", "LedgerQA") as review, new_page() as page:
+        page.goto(review.address)
+        page.wait_for_selector(".band")
+        held = []
+        page.route("**/paper?*", lambda route, _request: held.append(route))
+        page.keyboard.press("ArrowRight")
+        page.locator(".band").first.click()
+        held[0].continue_()
+        expect(page.locator("#message")).to_contain_text("Not saved")
+    assert not read_rows("extracted/corrections.jsonl")
 
 
 def test_only_the_workspaces_own_pdfs_are_pictured(misread, tmp_path_factory):

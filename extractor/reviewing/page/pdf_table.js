@@ -107,10 +107,13 @@ function drawTable() {
   abstract.hidden = $("#legend").hidden = Boolean(table);
   if (!table) return $("#table").replaceChildren();
   const [own, other] = table.isTurned ? ["column", "row"] : ["row", "column"];
-  const turn = () => inTurn(() => {
-    turnedByHand[table.grid] = !table.isTurned;
-    return showTable();
-  });
+  const { grid, isTurned } = table;
+  const turn = () => {
+    const rows = table.methods.flatMap(rowsIn);
+    turnedByHand[grid] = !isTurned;
+    if (rows.length) change(rows.flatMap((row) => removal(row)[0]), `The results that were read by ${own}s are dropped`);
+    else inTurn(showTable);
+  };
   const taken = table.methods.filter((line) => rowsIn(line).length);
   $("#table").replaceChildren(
     picture.hasFailed ? markedGrid() : markedPicture(),

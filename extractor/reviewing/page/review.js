@@ -70,6 +70,7 @@ async function goTo(path) {
 
 function draw(shown) {
   const isAnotherPaper = shown.id !== paper?.id;
+  if (isAnotherPaper && isTyping()) document.activeElement.blur();
   paper = shown;
   for (const [id, number] of [...(paper.widened ?? []), [paper.id, paper.open.length]]) left.set(id, number);
   $("#left").textContent = `${count(paper.left, "value")} left`;
@@ -108,7 +109,14 @@ async function send(actions, said) {
   await showTable();
 }
 
-const change = (actions, said) => inTurn(() => send(actions, said));
+// It is about the paper that was in sight, which an earlier key may since have left.
+function change(actions, said) {
+  const { id } = paper;
+  inTurn(() => {
+    if (paper.id !== id) throw new Error(`Not saved, as the page had gone on to another paper: ${said}.`);
+    return send(actions, said);
+  });
+}
 
 async function goOn(from = current) {
   const later = paths().slice(paths().indexOf(from) + 1).find(isOpen);
@@ -157,10 +165,13 @@ function edit() {
 }
 
 async function undo() {
+  if (!paper.steps) return say("There is nothing to undo.");
   const shown = await ask("/undo", {});
   draw(shown);
   say(`Undone: ${shown.undone}.`);
   const path = changedAt.pop();
+  turnedByHand = {};
+  setTable(null);
   await goTo(paths().includes(path) ? path : paths().find(isOpen) ?? paths()[0]);
 }
 

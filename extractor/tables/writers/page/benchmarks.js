@@ -39,12 +39,16 @@ function ranked(lines, metrics) {
   return state().has("all") ? sorted : [...Map.groupBy(sorted, (line) => line.paper).values()].map(([best]) => best);
 }
 
+// A search for one of a paper's settings gives that setting, and not the paper's best.
 function matchingLines(benchmark, filters) {
-  const setting = (state().get("setting") ?? "").toLowerCase();
-  return benchmark.lines.filter((line) =>
-    line.setting.toLowerCase().includes(setting)
-    && Object.values(line.scores).some(([, id]) => filters.allows(figures.get(id)))
-    && filters.isFound(line.setting, paperText(papers.get(line.paper))));
+  const comparable = (text) => text.toLowerCase().replaceAll("×", "x");
+  const setting = comparable(state().get("setting") ?? "");
+  const allowed = benchmark.lines.filter((line) =>
+    comparable(line.setting).includes(setting) && Object.values(line.scores).some(([, id]) => filters.allows(figures.get(id))));
+  return [...Map.groupBy(allowed, (line) => papers.get(line.paper))].flatMap(([paper, own]) => {
+    const named = own.filter((line) => filters.isFound(line.setting, paper.label));
+    return named.length ? named : own.filter((line) => filters.isFound(line.setting, paperText(paper)));
+  });
 }
 
 function leaderboardControls(metrics, first) {

@@ -48,7 +48,7 @@ function paperText(paper) {
 // A word matches where one starts. In capitals, it is a name: MATH is not "mathematical".
 function wordPattern(word) {
   const start = /^\w/.test(word) ? "(?<![A-Za-z0-9])" : "";
-  const pattern = start + word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const pattern = start + word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/[x×]/g, "[x×]").replaceAll("²", "(?:²|\\^2)");
   const exact = new RegExp(pattern);
   const isAName = /^[A-Z]{2,}$/.test(word) && data.papers.some((paper) => exact.test(paperText(paper)));
   return isAName ? exact : new RegExp(pattern, "i");
