@@ -34,6 +34,21 @@ def test_a_column_shows_once_it_holds_something_and_your_choices_stay(cli, start
     assert "Tides Monthly" in Path("extracted/report.html").read_text(encoding="utf-8")
 
 
+def test_a_detail_that_you_hid_is_nowhere_in_the_report(cli, server):
+    row = {
+        "abstract": abstract(9),
+        "title": "Secret 1",
+        "authors": "Secret, Two",
+        "venue": "Secret 3",
+    }
+    cli.ok("run", write_rows("a.jsonl", [row]), *server.flags)
+    with editing() as sheet:
+        for header in ("Title", "Authors", "Venue"):
+            size_of(sheet, header).hidden = True
+    cli.ok("refresh")
+    assert "Secret" not in Path("extracted/report.html").read_text(encoding="utf-8")
+
+
 def test_the_preview_has_one_line_for_a_paper(cli, server):
     lines = cli.ok("run", papers(3), *server.flags).out.splitlines()
     assert [line.split()[0] for line in lines[2:]] == ["Net0", "Net1", "Net2"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 from extractor.grid import Grid
 from extractor.grounding.sentences import sentence_around
@@ -26,6 +26,14 @@ from extractor.tables.writers.pages import FOLDER, about, cell_shown, grid_shown
 Json = dict[str, Any]
 
 _FILTERED_BY = (FIELD + "kind", FIELD + "task", "year", "venue", "collection", "status")
+# With what stands in for each where its column is hidden.
+_ALSO_IN_A_PAPERS_VIEW: Json = {
+    "title": "",
+    "authors": [],
+    "year": None,
+    "venue": "",
+    "dropped": [],
+}
 _IN_FRONT = ("label", "figure", "source")  # the page makes these columns of results itself
 
 
@@ -66,6 +74,8 @@ class Report:
         return {paper.record["id"]: paper for paper in self.tables.surveyed}
 
     def _paper(self, record: Record) -> Json:
+        hidden = [key for key in self.hidden.get(PAPERS, []) if key in _ALSO_IN_A_PAPERS_VIEW]
+        record = cast(Record, record | {key: _ALSO_IN_A_PAPERS_VIEW[key] for key in hidden})
         surveyed, rows = self._surveyed.get(record["id"]), record["rows"]
         cells = [figure.row.cell for figure in surveyed.figures] if surveyed else []
         numbers = {cell["grid"] for cell in cells if cell}

@@ -15,9 +15,7 @@ function paperCell(paper, place) {
 
 function papersView(filters) {
   const status = (paper) => paper.status !== "ok" && element("span", { className: "badge failed" }, paper.status);
-  const hasTitles = columnPlace("title") >= 0;
-  const nameOf = (paper) => (hasTitles ? paper.title : paper.id);
-  const title = { header: "Title", className: "wide", value: nameOf, cell: (paper) => [paperLink(paper, nameOf(paper)), status(paper)] };
+  const title = { header: "Title", className: "wide", value: (paper) => paper.title, cell: (paper) => [paperLink(paper, paper.title), status(paper)] };
   const columns = data.columns
     .map((column, place) => ({
       ...column,

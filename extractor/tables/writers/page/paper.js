@@ -31,9 +31,7 @@ function factsOf(paper) {
     if (/^https?:\/\/\S+$/.test(text)) add(column.header, element("a", { href: text, rel: "noreferrer" }, text));
     else add(column.header, ...paperCell(paper, place));
   });
-  if (columnPlace("dropped") >= 0) {
-    for (const item of paper.dropped) add("Dropped", `${item.value} (${item.reason})`);
-  }
+  for (const item of paper.dropped) add("Dropped", `${item.value} (${item.reason})`);
   return facts;
 }
 
