@@ -13,7 +13,7 @@ _AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azu
 
 # The parameters that we can do without, by the word with which a refusal names them.
 _OPTIONAL: dict[str, dict[str, Any]] = {
-    LOGPROBS: {"logprobs": True, "top_logprobs": 1},  # llama.cpp would give 20 for each token
+    LOGPROBS: {"logprobs": True, "top_logprobs": 4},  # llama.cpp would give 20 for each token
     "temperature": {"temperature": TEMPERATURE},
     "reasoning": {"reasoning_effort": "none"},
     "prompt_cache": {"prompt_cache_options": {"mode": "explicit"}},

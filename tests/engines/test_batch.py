@@ -114,7 +114,7 @@ def test_a_batch_gives_the_direct_engine_its_requests_and_records_at_half_price(
     cli.ok("run", "papers.jsonl", "-w", "direct", *batches.flags)
     assert records() == records("direct")
     assert (
-        batches.files["file-0"][0]["body"] | {"logprobs": True, "top_logprobs": 1}
+        batches.files["file-0"][0]["body"] | {"logprobs": True, "top_logprobs": 4}
         in batches.requests
     )
     half, whole = (read_rows(f"{name}/cache.jsonl")[1]["cost"] for name in ("extracted", "direct"))

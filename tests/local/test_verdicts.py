@@ -1,6 +1,7 @@
 """The tuned model's form of answer, from what training teaches to what the product reads."""
 
 import json
+import math
 import re
 import subprocess
 import sys
@@ -62,6 +63,26 @@ def test_confidence_finds_its_field_in_a_reply_with_no_keys():
     logs = log_probabilities({"logprobs": {"content": tokens}})
     found = confidence(logs, FORM.answer_paths(FORM.with_keys(compact(REPLY))))
     assert {path for path, sure in found.items() if sure < 1} == set(doubtful.values())
+
+
+@pytest.mark.parametrize(
+    ("chosen", "rival", "in_doubt"),
+    [('"],"', '"],', "setting"), ('"],"', '","', "benchmarks"), ('"],', '"],"', "setting")],
+)
+def test_a_token_that_ends_one_value_and_opens_the_next_is_charged_to_the_one_in_doubt(
+    chosen, rival, in_doubt
+):
+    start = '["QA","method",null,[],[],[["61%","score",null,["A'
+    rest = 'few-shot"]]]' if chosen.endswith('"') else "null]]]"
+    rivals = [{"token": token, "logprob": math.log(0.5)} for token in (chosen, rival)]
+    tokens = [
+        {"token": start, "logprob": 0},
+        rivals[0] | {"top_logprobs": rivals},
+        {"token": rest, "logprob": 0},
+    ]
+    logs = log_probabilities({"logprobs": {"content": tokens}})
+    found = confidence(logs, FORM.answer_paths(FORM.with_keys(start + chosen + rest)))
+    assert found == {f"reported_scores.0.{in_doubt}": 0.5}
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import extractor
+from extractor.llm.confidence import log_probabilities
 from tests.helpers import papers, read_rows, records, write_rows
 from tests.scripted import abstract, answer_to, completion, error, unsure
 from tests.sheets import Sheet, editing
@@ -52,6 +53,12 @@ def test_token_probabilities_follow_their_row_past_one_that_is_dropped(cli, serv
     doubts = records()["p0"]["doubts"]
     assert "low confidence" in doubts["method_name"]
     assert "better or worse" in doubts["reported_gains.0"]
+
+
+def test_a_token_that_closes_a_key_counts_for_its_value():
+    tokens = [{"token": text, "logprob": -1.0} for text in ('{"', "task", '":"')]
+    choice = {"logprobs": {"content": [*tokens, {"token": 'QA"}', "logprob": 0}]}}
+    assert log_probabilities(choice) == {("task",): pytest.approx(-1)}
 
 
 @pytest.mark.parametrize(
