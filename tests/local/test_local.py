@@ -4,15 +4,17 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from openai import OpenAI
 
 from extractor import ExtractorError
 from extractor.local import weights
 from extractor.local.form import MOST_ITEMS, BoundedForm
 from extractor.local.models import ADAPTER, TUNED, LocalModel, local_model
-from extractor.local.servers import _Child, fitted_layout
+from extractor.local.servers import _Child, fitted_layout, serving
 from extractor.schema.builtin import PaperFields
 from tests.helpers import ROOT, papers, records, statuses, wait_until, write
 from tests.scripted import abstract
@@ -33,6 +35,24 @@ def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch, tuned_weig
         "extractor.llm.endpoint.serving", lambda *_: pytest.fail("a model was started")
     )
     assert cli("run", ROOT / "seeds" / "starter.txt").code == 0
+
+
+def test_an_answer_does_not_depend_on_what_else_is_being_read(tuned_weights):
+    def ask(text):
+        messages = [{"role": "user", "content": text}]
+        reply = client.chat.completions.create(
+            model="", messages=messages, temperature=0, max_tokens=6, logprobs=True, top_logprobs=1
+        )
+        return [token.logprob for token in reply.choices[0].logprobs.content]
+
+    texts = [f"{n}. {abstract(n)}" * (n + 1) for n in range(4)]
+    with (
+        serving(TUNED, 1, print) as running,
+        OpenAI(base_url=running.urls[0], api_key=running.key) as client,
+        ThreadPoolExecutor(4) as threads,
+    ):
+        together = list(threads.map(ask, texts))
+        assert together == [ask(text) for text in texts]
 
 
 def status_of(url):
