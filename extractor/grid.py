@@ -9,10 +9,10 @@ MARGIN, SIDE_MARGIN = 4, 14  # a header can be wider than its column
 
 _NUMBER = r"[-−]?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)(?:e[-−]?\d{1,2})?"
 _MARKS = r"[*∗⋆†‡§¶↑↓▲▼△♢♦♣♠♡]*"
-# What may follow the number is its spread, or its difference from another row.
+# What may follow the number is its spread, and its difference from another row.
 _FIGURE = re.compile(
     rf"{_MARKS} ?(?P<number>{_NUMBER}) ?(?P<percent>%?) ?{_MARKS}"
-    rf"(?: ?[(\[].{{1,24}}[)\]]| ?(?:±|\+/[-−]|[↑↓▲▼]|[ ^][-+−]|\^)[\d .%↑↓]+)? ?{_MARKS}"
+    rf"(?: ?(?:±|\+/[-−]|[↑↓▲▼]|[ ^][-+−]|\^)[\d .%↑↓]+)?(?: ?[(\[].{{1,24}}[)\]])? ?{_MARKS}"
 )
 
 

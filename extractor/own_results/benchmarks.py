@@ -2,14 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable
 
 from extractor.grounding.names import name_key
 from extractor.own_results.choice import AN_AVERAGE
 from extractor.own_results.linear import Features, share
 from extractor.own_results.options import Options
 from extractor.own_results.paper_facts import PaperFacts
-from extractor.own_results.views import Line, View
+from extractor.own_results.views import Axis, Line, View
 from extractor.own_results.vocabulary import (
     AVERAGE,
     COST,
@@ -25,17 +24,26 @@ _NAMED_AS_DATA = re.compile(
     r"\b(?:on|of|for|from|ON) (?:the )?((?:(?:[A-Z\d]|[a-z]+[A-Z])[\w+’/.-]*\w ?){1,3})"
     r"|((?:[A-Z][\w+-]* ){1,2})(?=data ?set|benchmark|results|test|val|[Dd]ev|Test)"
 )
+_OF_BENCHMARKS = re.compile(r"(?:data ?set|benchmark|task|corpus|test set)s?", re.IGNORECASE)
+_OF_TRAINING = re.compile(r"train|\bextra\b|\bPT\b|\binit|calib", re.IGNORECASE)
 
 
 def benchmarks_in_a_row(view: View, line: Line, facts: PaperFacts) -> tuple[str, ...]:
-    """Where groups of rows are benchmarks. One known heading shows what the others are."""
+    """Where groups of rows are benchmarks. A title or a known name shows what the others are."""
 
-    def known_among(labels: Iterable[str]) -> tuple[str, ...]:
-        return tuple(n for text in labels for n in facts.known_names_in(text) if n == _rest(text))
+    def is_known(label: str) -> bool:
+        return _rest(label) in facts.known_names_in(label)
 
-    is_headed_by_benchmarks = known_among({other.heading for other in view.methods})
-    heading = (_rest(line.heading),) if is_headed_by_benchmarks and _rest(line.heading) else ()
-    return known_among(line.all_labels) or heading
+    def lists_benchmarks(axis: Axis) -> bool:
+        is_titled = bool(_OF_BENCHMARKS.fullmatch(bare(axis.title)))
+        return is_titled or share(map(is_known, filter(None, axis.labels))) >= 1 / 2
+
+    labels = [label for label, axis in line.axes.items() if not _OF_TRAINING.search(axis.title)]
+    known = [label for label in (line.heading, *labels) if is_known(label)]
+    listed = [label for label in labels if lists_benchmarks(line.axes[label])]
+    is_headed_by_benchmarks = any(is_known(other.heading) for other in view.methods)
+    names = known or listed or [line.heading] * is_headed_by_benchmarks
+    return tuple(filter(None, map(_rest, names)))
 
 
 def benchmark_options(
@@ -44,6 +52,8 @@ def benchmark_options(
     """The empty name stands for one that is not among them."""
     options = Options()
     _add_from_the_header(options, view, measure, facts)
+    if any(map(facts.is_known, in_the_row)):  # the header then holds settings or metrics
+        options.by_name = {n: each for n, each in options.by_name.items() if facts.is_known(n)}
     for name in in_the_row:
         options.add(name, {IN_THE_ROW: 1})
     is_average = bool(AVERAGE.search(measure.text))
@@ -55,7 +65,7 @@ def benchmark_options(
 
     labels = {label for other in view.measures for label in other.all_labels}
     of_other_columns = {
-        name_key(_spelled_out(label, view, facts) or _rest(label)) for label in labels
+        name_key(spelled_out(label, view, facts) or _rest(label)) for label in labels
     }
     chosen: dict[str, Features] = {"": {"none of these": 1}}
     for name, features in options.by_name.items():
@@ -81,7 +91,7 @@ def _rest(label: str) -> str:
     return " ".join(text.split()).strip(" .-–:/@,")
 
 
-def _spelled_out(label: str, view: View, facts: PaperFacts) -> str:
+def spelled_out(label: str, view: View, facts: PaperFacts) -> str:
     """The text may say "HellaSwag (HS)" or "HS: HellaSwag"."""
     short, text = re.escape(bare(label)), bare(f"{view.grid.caption} {view.grid.citing}")
     if before := re.search(rf"\({short}\)", text):
@@ -92,6 +102,7 @@ def _spelled_out(label: str, view: View, facts: PaperFacts) -> str:
 
 def _add_from_the_header(options: Options, view: View, measure: Line, facts: PaperFacts) -> None:
     labels = measure.all_labels
+    in_the_caption = facts.known_names_in(first_sentence(view.grid.caption))
     for depth, label in enumerate(reversed(labels)):
         others = set(view.labels_at(depth)) - {label}
         place = {
@@ -102,10 +113,12 @@ def _add_from_the_header(options: Options, view: View, measure: Line, facts: Pap
             "in a label that comes again": depth == 0 and view.labels_at(0).count(label) > 1,
             "in a label with a metric": bool(METRIC.search(label)),
             "beside known names": share(map(facts.known_names_in, others)),
+            "under a title such as Dataset": label in measure.axes
+            and bool(_OF_BENCHMARKS.fullmatch(bare(measure.axes[label].title))),
             "beside metrics": share(not _rest(other) for other in others),
         }
-        spelled_out = _spelled_out(label, view, facts)
-        rest, known = spelled_out or _rest(label), facts.known_names_in(spelled_out or label)
+        in_full = spelled_out(label, view, facts)
+        rest, known = in_full or _rest(label), facts.known_names_in(in_full or label)
         for name in known:
             options.add(
                 name, {**place, "all of its label": name == rest, "known, in the header": 1}
@@ -115,6 +128,7 @@ def _add_from_the_header(options: Options, view: View, measure: Line, facts: Pap
                 "more than a known name": bool(known),
                 "unknown, beside metrics": place["beside metrics"] > 0.3,
                 "unknown, in capitals": rest.isupper(),
+                "unknown, though the caption has one": len(set(in_the_caption)) == 1,
             }
             options.add(rest, {**place, **unknown, "all of its label": 1})
 
@@ -127,6 +141,7 @@ def _add_from_the_caption(options: Options, view: View, facts: PaperFacts) -> No
     caption = bare(grid.caption)
     opening, known = first_sentence(caption), facts.known_names_in(caption)
     as_data = [(on or before).strip() for on, before in _NAMED_AS_DATA.findall(caption)]
+    as_data = [n for n in as_data if f"{n} model" not in caption and f"{n} method" not in caption]
     as_data = [re.sub(r" (?i:data ?sets?|benchmarks?|dev|test)$", "", name) for name in as_data]
     for name in [*known, *as_data, *([opening.rstrip(".")] if len(opening) < 25 else [])]:
         literal = re.escape(name)
@@ -181,7 +196,7 @@ def _of_the_name(name: str, facts: PaperFacts) -> Features:
         "looks like a setting": bool(SETTING.search(name)) and not is_known,
         "looks like a cost": bool(COST.search(name)) and not is_known,
         "looks like a metric": bool(METRIC.fullmatch(name)),
-        "a number": bool(re.fullmatch(r"[\d.,<>kK →–-]+", name)),
+        "a number": bool(re.fullmatch(r"[\d.,<>kKe →–-]+", name)),
         "one or two letters": len(name) < 3,
         "in lower case": name.islower(),
     }

@@ -15,3 +15,4 @@ class Choice(NamedTuple):
     metric: str
     setting: str
     doubt: str
+    chance: float = 1  # that it is right, where code chose it

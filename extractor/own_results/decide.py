@@ -17,9 +17,9 @@ from extractor.own_results.vocabulary import SPREAD_OR_DIFFERENCE, WITHOUT
 from extractor.own_results.wording import Measured, in_full, joined, row_settings, told_apart
 
 # These are probabilities, set by cross-validation.
-LEAST_FOR_A_TABLE, LEAST_FOR_A_LINE, LEAST_FOR_A_METRIC, LEAST_FOR_NO_DOUBT = 0.45, 0.5, 0.4, 0.7
-LEAST_FOR_A_NAME = 0.2
-NEARLY_THE_BEST = 0.8  # a table that compares has an own row and a score, however unsure each is
+LEAST_FOR_A_RESULT, LEAST_FOR_NO_DOUBT = 0.25, 0.7  # of all its decisions being right
+LEAST_FOR_A_METRIC, LEAST_FOR_A_NAME = 0.4, 0.2
+NEARLY_THE_BEST = 0.7  # a table that compares has an own row and a score, however unsure each is
 MOST_OWNNESS_OF_A_BENCHMARK = 0.7
 
 
@@ -34,10 +34,10 @@ class Decider:
             is_an_ablation = "ablat" in grid.caption[:40].lower()
             if not is_an_ablation and (chances := self.view_chances(number)):
                 view = max(chances, key=chances.__getitem__)
-                if chances[view] > LEAST_FOR_A_TABLE:
+                if chances[view] > LEAST_FOR_A_RESULT:
                     own = [n for n in _likely(self.own_chances(view)) if not WITHOUT.search(n.text)]
                     choices = self.choices_in(number, view, own, self.rows(view).scores)
-                    yield from (choice for choice in choices if choice.benchmark)
+                    yield from (c for c in choices if c.benchmark and c.chance > LEAST_FOR_A_RESULT)
 
     def _view_chances(self, number: int) -> dict[View, float]:
         """That a grid is a comparison, as it stands and turned."""
@@ -80,11 +80,12 @@ class Decider:
                     "that this column holds results": self.score_chances(view)[score],
                     "in which benchmark it is on": read[score][1],
                 }
+                chance = math.prod(chances.values())
                 if self.facts.highest_ownness < LEAST_FOR_A_NAME:
                     chances["that the paper has a method of its own in its tables"] = 0
                 labels = [label for label in settings[line] if label != measured.benchmark]
                 setting = joined([*labels, *measured.setting])
-                yield Choice(number, *address, *measured[:2], setting, _doubt(chances))
+                yield Choice(number, *address, *measured[:2], setting, _doubt(chances), chance)
 
     def _measure(
         self, view: View, score: Line, in_the_row: tuple[str, ...]
@@ -116,7 +117,7 @@ def _chance_of(name: str, chances: dict[str, float]) -> float:
 
 
 def _likely(chances: dict[Line, float]) -> list[Line]:
-    least = min(LEAST_FOR_A_LINE, NEARLY_THE_BEST * max(chances.values()))
+    least = NEARLY_THE_BEST * max(chances.values())
     likely = [line for line, chance in chances.items() if chance > least]
     return [line for line in likely if not SPREAD_OR_DIFFERENCE.search(line.text)]
 

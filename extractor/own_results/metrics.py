@@ -4,15 +4,25 @@ import math
 import re
 
 from extractor.grounding.names import name_key
+from extractor.own_results.benchmarks import spelled_out
 from extractor.own_results.linear import Features, share
 from extractor.own_results.options import Options
 from extractor.own_results.paper_facts import PaperFacts
 from extractor.own_results.views import Line, View
-from extractor.own_results.vocabulary import AVERAGE, METRIC, SETTING, SPLIT, bare, tidied
+from extractor.own_results.vocabulary import (
+    AVERAGE,
+    METRIC,
+    SETTING,
+    SPLIT,
+    bare,
+    is_short_for,
+    tidied,
+)
 
 LONGEST_METRIC = 32  # characters
 _EVERYDAY_WORD = re.compile(r"(?i:pass|hits?|win|success|solve|loss|return|errors?|precision)|IS")
 _ONLY_A_SPLIT = re.compile(rf"(?:{SPLIT.pattern})(?:-\w+)?", re.IGNORECASE)
+_WITH_ITS_SPREAD = re.compile(r"(?:mean)? ?± ?[a-z.]+", re.IGNORECASE)
 _CLAUSE_END = re.compile(
     r";|\. |, (?=\w+ (?:is|are|scores?) )|(?:,| and) (?=(?:[\w’'-]+ ){1,2}for )"
 )
@@ -24,7 +34,10 @@ def metric_options(
     """The empty name stands for none."""
     options = Options()
     for depth, label in enumerate(reversed(measure.all_labels)):
-        text = bare(label)
+        text = bare(_WITH_ITS_SPREAD.sub("", label))
+        is_short = is_short_for(text, benchmark) and not METRIC.search(text)
+        if is_short or spelled_out(label, view, facts) == benchmark:
+            continue  # "HS" under HellaSwag is no metric
         for name in (benchmark, *(n for n in facts.known_names_in(label) if n in benchmark)):
             text = text.replace(name, "")
         text = _with_its_stem(tidied(text).strip("- "), view)
@@ -34,6 +47,9 @@ def metric_options(
             "in the last label": depth == 0,
             "comes again": depth == 0 and view.labels_at(0).count(label) > 1,
             "beside metrics": share(map(METRIC.search, view.labels_at(depth))),
+            "beside benchmarks": share(map(facts.known_names_in, view.labels_at(depth)))
+            * (not METRIC.search(text)),
+            "in brackets": f"({text})" in label and not METRIC.search(text),
             "has an arrow or %": bool(re.search("[↑↓%]", label)),
             "looks like a setting": bool(SETTING.search(text)),
             "a split": bool(SPLIT.search(text)),
@@ -55,10 +71,11 @@ def repeated_label(view: View, measure: Line, benchmark: str) -> str:
     """A word that comes again under each benchmark is a metric, even one that we do not know."""
     label = bare(measure.last_label)
     is_something_else = any(kind.search(label) for kind in (SETTING, SPLIT, AVERAGE))
+    names_the_benchmark = benchmark in label or is_short_for(label, benchmark)
     comes_again = view.labels_at(0).count(measure.last_label) > 1 and len(measure.labels) > 1
     return (
         label
-        if comes_again and label[:1].isalpha() and not is_something_else and benchmark not in label
+        if comes_again and label[:1].isalpha() and not is_something_else and not names_the_benchmark
         else ""
     )
 

@@ -36,6 +36,11 @@ class Rows:
         }
 
     @cached_property
+    def _best_term(self) -> str:
+        terms = (term for line in self.lines for term in self.facts.terms_of(line.text))
+        return max(terms, key=self.facts.ownness, default="")
+
+    @cached_property
     def features(self) -> dict[Line, Features]:
         return {
             line: {
@@ -62,6 +67,11 @@ class Rows:
             - in_group,
             "has the paper's likeliest name": named >= highest,
             "another has the likeliest name": max(self.named.values()) >= highest > 2 * named,
+            "has the best named row's term": self._best_term in self.facts.terms_of(line.text),
+            "cited, and lacks that term": bool(CITATION.search(line.text))
+            and self._best_term not in self.facts.terms_of(line.text),
+            "lacks a sure term": self.facts.ownness(self._best_term)
+            * (self._best_term not in self.facts.terms_of(line.text)),
             "heading named": self.facts.ownness_of(line.heading),
             "added under a named row": _is_added(line) and is_under_a_named_row,
         }

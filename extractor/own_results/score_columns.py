@@ -22,6 +22,12 @@ def score_features(view: View, measure: Line, facts: PaperFacts) -> Features:
         "a cost": is_a_cost,
         "a cost and no metric": is_a_cost and not is_a_metric,
         "a cost above": any(map(COST.search, labels[:-1])),
+        "a cost above, where others have a metric": any(map(COST.search, labels[:-1]))
+        and not is_a_metric
+        and any(map(METRIC.search, others)),
+        "whole, where others have decimals": all("." not in f for f in measure.figures.values())
+        * share("." in f for other in view.measures for f in other.figures.values()),
+        "over 1,000": share(value > 1000 for value in values),
         "a cost last": bool(COST.search(measure.last_label)),
         "a metric": is_a_metric,
         "a metric last": bool(METRIC.search(measure.last_label)),

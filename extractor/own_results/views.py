@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from extractor.grid import Grid, figure_in, value_of
 from extractor.own_results.vocabulary import PARTS_TITLE
@@ -13,14 +14,25 @@ _NO_RESULT = ("N/A", "n/a", "NA", "OOM", "nan", "NaN")
 _AMOUNT = re.compile(r"[\d∼~<>][\d.,^ ×x+/()%]*(?:[KMGBTkms]|[MG]B|ms|img/s)?[\d.,^ ×x+/()%]*")
 
 
+class Axis(NamedTuple):
+    """A column or a row of labels, such as the one headed "Dataset"."""
+
+    title: str
+    labels: frozenset[str]
+
+
 @dataclass(eq=False)
 class Line:
     """A row or a column that has figures."""
 
     number: int
-    labels: list[str]  # from the outermost
+    axes: dict[str, Axis]  # by its labels, from the outermost
     heading: str  # of its group of rows
     figures: dict[Address, str]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return list(self.axes)
 
     @cached_property
     def text(self) -> str:
@@ -76,21 +88,25 @@ def views_of(grid: Grid) -> list[View]:
         header_rows = [row for row in header_rows if row not in titles]
         first_heading = titles[0][-1] if titles else ""  # which stands above the header
 
+    stubs = {n: Axis(" ".join(row[n] for row in header_rows), frozenset(cells[n])) for n in naming}
     rows = []
     for row in body:
-        labels = [grid.cells[row][n] for n in naming if _has_words(grid.cells[row][n])]
+        axes = {grid.cells[row][n]: stubs[n] for n in naming if _has_words(grid.cells[row][n])}
         headings = [
             first_heading,
             *(grid.cells[above][0] for above in grid.headings if above < row),
         ]
         if own := {address: figure for address, figure in figures.items() if address[0] == row}:
-            rows.append(Line(row, list(dict.fromkeys(labels)), headings[-1], own))
+            rows.append(Line(row, axes, headings[-1], own))
     header = [_without_sizes([row[n] for n in numeric]) for row in header_rows]
+    tops = [
+        Axis(row[0], frozenset(labels)) for row, labels in zip(header_rows, header, strict=True)
+    ]
     columns = []
     for place, column in enumerate(numeric):
-        labels = [row[place] for row in header if row[place]]
+        axes = {row[place]: top for row, top in zip(header, tops, strict=True) if row[place]}
         own = {address: figure for address, figure in figures.items() if address[1] == column}
-        columns.append(Line(column, list(dict.fromkeys(labels)), "", own))
+        columns.append(Line(column, axes, "", own))
     return [View(grid, False, rows, columns), View(grid, True, columns, rows)] if rows else []
 
 

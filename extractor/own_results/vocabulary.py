@@ -53,7 +53,7 @@ BASELINE = re.compile(
     re.IGNORECASE,
 )
 PARTS_TITLE = re.compile(r"\([a-h]\) \S+ ")
-WITHOUT = re.compile(r"\bw[/\\]o\b|\bwithout\b", re.IGNORECASE)
+WITHOUT = re.compile(r"\bw[/\\]o\b|\bwithout\b|\w \(?no [a-z]", re.IGNORECASE)
 CITATION = re.compile(
     r" ?\[\d[\d, –-]*\]| ?[(\[][^()\[\]]*(?:19|20)\d\d[a-z]?[)\]]| et al\.?"
     r"| ?\[[A-Z][A-Za-z]{1,3}\^?\+? ?\d\d[a-z]?\]"
@@ -71,6 +71,11 @@ def tidied(rest: str) -> str:
     """What is left of a label after something was taken out."""
     text = " ".join(re.sub(r"\( ?\)", "", rest).split()).strip(" :,;/")
     return text[1:-1] if re.fullmatch(r"\([^()]*\)", text) else text
+
+
+def is_short_for(label: str, name: str) -> bool:
+    letters = iter(name.lower())
+    return label[:1] == name[:1] and all(letter in letters for letter in label.lower())
 
 
 def first_sentence(caption: str) -> str:

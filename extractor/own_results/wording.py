@@ -16,6 +16,7 @@ from extractor.own_results.vocabulary import (
     SETTING,
     SPLIT,
     bare,
+    is_short_for,
     tidied,
 )
 
@@ -45,7 +46,7 @@ def in_full(measure: Line, benchmark: str, metric: str) -> Measured:
     benchmark_at = next((n for n, label in enumerate(labels) if benchmark in label), 0)
     for place, label in enumerate(labels):
         rest = tidied(label.replace(benchmark, "").replace(metric, "")).strip("- ")
-        if not re.search(r"\w", rest) or rest in metric or _is_short_for(rest, benchmark):
+        if not re.search(r"\w", rest) or rest in metric or is_short_for(rest, benchmark):
             continue
         if AVERAGE.fullmatch(rest):
             is_an_average = rest.lower().startswith("av")
@@ -60,11 +61,6 @@ def in_full(measure: Line, benchmark: str, metric: str) -> Measured:
             others.append(rest)
     name = f"{benchmark} ({part})" if part and benchmark != AN_AVERAGE else benchmark
     return Measured(name, metric, tuple(setting), tuple(others))
-
-
-def _is_short_for(label: str, name: str) -> bool:
-    letters = iter(name.lower())
-    return label[0] == name[0] and all(letter in letters for letter in label.lower())
 
 
 def told_apart(columns: dict[Line, Measured]) -> dict[Line, Measured]:

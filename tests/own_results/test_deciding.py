@@ -75,6 +75,39 @@ def test_a_header_may_name_a_part_of_the_benchmark_or_a_base_model():
     ]
 
 
+def test_what_a_model_was_trained_on_is_not_its_benchmark():
+    table = """
+        Method      | Pretrain | Top-1
+        OldNet [3]  | ImageNet | 76.2
+        SandNet [7] | ImageNet | 81.3
+        TideLoom    | ImageNet | 82.0 ± 0.2 (+0.7)
+    """
+    found = results(table, "Comparison with previous work on CIFAR-100.")
+    assert [row[:3] for row in found] == [("82.0", "CIFAR-100", "Top-1")]
+
+
+def test_groups_of_rows_may_be_benchmarks_known_or_not():
+    table = """
+        Dataset  | Method     | 5-Shot Accuracy
+        GSM8K    | OldNet [3] | 41.0
+        GSM8K    | TideLoom   | 47.9
+        LedgerQA | OldNet [3] | 60.1
+        LedgerQA | TideLoom   | 63.3
+    """
+    assert [row[:2] for row in results(table)] == [("47.9", "GSM8K"), ("63.3", "LedgerQA")]
+
+
+def test_a_benchmarks_abbreviation_is_no_metric():
+    table = """
+        Method      | PQ   | HS
+        OldNet [3]  | 76.2 | 60.1
+        SandNet [7] | 78.3 | 61.0
+        TideLoom    | 79.0 | 63.3
+    """
+    found = results(table, "Comparison of accuracy on PIQA (PQ) and HellaSwag (HS).")
+    assert [row[1:3] for row in found] == [("PIQA", "accuracy"), ("HellaSwag", "accuracy")]
+
+
 @pytest.mark.parametrize("caption", ["Ablation study on GSM8K.", "Effect of each component."])
 def test_an_ablation_gives_nothing(caption):
     table = """

@@ -37,6 +37,7 @@ _DATA = re.compile(
 )
 _NAME = r"[A-Z\d][\w+-]*[A-Z\d][\w+-]*|[A-Z][a-z]{3,}"
 _DATASET = re.compile(
+    r"(?<!Conference )(?<!Transactions )(?<!Workshop )(?<!Symposium )"  # as in a page's footer
     rf"\b[oO]n (?:the )?(?P<on>(?:{_NAME})(?: (?:{_NAME}))?)"
     rf"|\b(?P<data>{_NAME})(?: ?[(\[][^)\]]*[)\]])? (?:data ?set|benchmark)"
 )
