@@ -157,12 +157,14 @@ def shown(source: str) -> str:
 
 def _labelled(items: Items, source: str) -> Items:
     """Name the source on every paper and message. An error midway keeps what came before it."""
-    count = 0
+    count = lost_pdfs = 0
     try:
         for item in items:
             count += 1
             if isinstance(item, Paper):
+                names_a_pdf = ".pdf" in item.pdf.lower() and not item.pdf.startswith("http")
                 item.source, item.pdf = source, _pdf_of(item, source)
+                lost_pdfs += names_a_pdf and not item.pdf
                 yield item
             else:
                 yield replace(item, message=f"{shown(source)}: {item.message}")
@@ -175,6 +177,9 @@ def _labelled(items: Items, source: str) -> Items:
     else:
         if not count:
             yield Notice(f"{shown(source)}: it contains no papers", is_problem=False)
+        if lost_pdfs:
+            message = f"entries whose attached PDF was not found: {lost_pdfs:,}"
+            yield Notice(f"{shown(source)}: {message}", is_problem=False)
 
 
 def _pdf_of(paper: Paper, source: str) -> str:

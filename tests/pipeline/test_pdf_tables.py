@@ -232,6 +232,12 @@ def test_an_entry_brings_its_pdf_along(cli, server, name, entry):
     assert "72.4" in figures()
 
 
+def test_an_attached_pdf_that_is_gone_is_reported(cli, server):
+    entry = f"@article{{k, abstract={{{ABSTRACT}}}, file={{:gone.pdf:PDF}}}}"
+    ran = cli.ok("run", write("a.bib", entry), *server.flags)
+    assert "a.bib: entries whose attached PDF was not found: 1" in ran.err
+
+
 def test_a_received_bibliography_does_not_reach_your_own_pdfs(cli, server, tmp_path_factory):
     private = paper(str(tmp_path_factory.mktemp("private") / "draft.pdf"))
     cli.ok(
