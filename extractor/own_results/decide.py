@@ -8,7 +8,12 @@ from extractor.own_results.benchmarks import benchmark_options, benchmarks_in_a_
 from extractor.own_results.choice import Choice
 from extractor.own_results.comparisons import comparison_features
 from extractor.own_results.linear import Features
-from extractor.own_results.metrics import metric_options, repeated_label, with_its_kind
+from extractor.own_results.metrics import (
+    metric_options,
+    repeated_label,
+    with_its_arrow,
+    with_its_kind,
+)
 from extractor.own_results.own_rows import Rows
 from extractor.own_results.paper_facts import PaperFacts
 from extractor.own_results.score_columns import score_features
@@ -107,8 +112,8 @@ class Decider:
         ):
             metric, is_stated = repeated, True
         measured = in_full(score, benchmark, metric if is_stated else "")
-        measured = measured._replace(metric=with_its_kind(measured.metric, view))
-        return measured, _chance_of(benchmark, chances)
+        metric = with_its_arrow(with_its_kind(measured.metric, view), score)
+        return measured._replace(metric=metric), _chance_of(benchmark, chances)
 
 
 def _chance_of(name: str, chances: dict[str, float]) -> float:

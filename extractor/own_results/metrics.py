@@ -11,6 +11,7 @@ from extractor.own_results.paper_facts import PaperFacts
 from extractor.own_results.views import Line, View
 from extractor.own_results.vocabulary import (
     AVERAGE,
+    LOWER_IS_BETTER,
     METRIC,
     SETTING,
     SPLIT,
@@ -88,6 +89,12 @@ def with_its_kind(metric: str, view: View) -> str:
     short = re.fullmatch(r"([A-Z])(@\d+)", metric)
     stem = short and re.search(rf"\b({short[1].lower()}[a-z]+)@", caption)
     return stem[1] + short[2] if short and stem else metric
+
+
+def with_its_arrow(metric: str, measure: Line) -> str:
+    """For a metric that we do not know, only the paper's arrow says that lower is better."""
+    is_needed = metric and "↓" in measure.text and not LOWER_IS_BETTER.search(metric)
+    return f"{metric} ↓" if is_needed else metric
 
 
 def _with_its_stem(text: str, view: View) -> str:

@@ -21,8 +21,9 @@ METRIC = re.compile(
     re.VERBOSE,
 )
 LOWER_IS_BETTER = re.compile(
-    r"↓|(?i:\berr|ppl|perplex|loss|\br?mse|\bmae\b|lpips|dcf)"
-    r"|\b(?:[WCEDPT]ER|F[IV]D|KID|NLL|BP[CBD]|mCE|ECE|MAPE|MPJPE|MdR)\b"
+    r"↓|(?i:\berr|misclass|ppl|perplex|loss|distance|chamfer|divergence|lpips|dcf|bits.per"
+    r"|\b(?:[a-z]?f[iv]d\d*k?|r?msl?e|mae|s?mape|[wcedt]er|nll|bp[cbd]|epe|min[af]de)\b)"
+    r"|\b(?:PER|KID|mCE|ECE|MPJPE|MdR|[AF]DE)\b"
 )
 COST = re.compile(
     r"param|flop|macs?\b|madd|\bmul(?:t-|ts?\b|s)|\bmem(?:ory|\b)|throughput|latenc|speed|\btime"

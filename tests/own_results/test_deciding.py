@@ -108,6 +108,16 @@ def test_a_benchmarks_abbreviation_is_no_metric():
     assert [row[1:3] for row in found] == [("PIQA", "accuracy"), ("HellaSwag", "accuracy")]
 
 
+def test_an_arrow_is_kept_for_a_metric_that_is_not_known():
+    table = """
+        Method     | GSM8K   | GSM8K | MMLU    | MMLU
+        Method     | Drift ↓ | PPL ↓ | Drift ↓ | PPL ↓
+        OldNet [3] | 6.25    | 7.12  | 7.45    | 8.16
+        TideLoom   | 5.01    | 6.32  | 6.53    | 7.92
+    """
+    assert [row[2] for row in results(table, header_rows=2)] == ["Drift ↓", "PPL"] * 2
+
+
 @pytest.mark.parametrize("caption", ["Ablation study on GSM8K.", "Effect of each component."])
 def test_an_ablation_gives_nothing(caption):
     table = """
