@@ -46,7 +46,8 @@ class Export:
         return name
 
     def its_doubts(self) -> Filter:
-        return replace(self.only, doubtful=True, leaderboard=self.table == LEADERBOARD)
+        has_the_usual_rows = self.table == LEADERBOARD and not self.shape.columns
+        return replace(self.only, doubtful=True, leaderboard=has_the_usual_rows)
 
 
 @dataclass

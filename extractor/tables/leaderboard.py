@@ -8,15 +8,13 @@ from typing import NamedTuple
 from extractor.tables.fields import header_for
 from extractor.tables.metrics import usual_name
 from extractor.tables.papers import DOUBTS
-from extractor.tables.scores import Measure, Score, grouped, lines_of, set_fractions_apart
+from extractor.tables.scores import Line, Measure, Score, grouped, lines_of, make_comparable
 from extractor.tables.table import Column, Look, RowId, Table, rows_for
 from extractor.tables.wording import Audience, source_of
 
 LEADERBOARD = "leaderboard"
 MOST_COLUMNS, MOST_COLUMNS_IN_A_DOCUMENT = 12, 6
 NOTE = "Figures are as each paper reports them, under its own protocol."
-
-Line = dict[Measure, Score]
 
 
 class Focus(NamedTuple):
@@ -25,6 +23,7 @@ class Focus(NamedTuple):
     benchmarks: tuple[str, ...] = ()  # under their merged names
     has_metrics: bool = False
     all_settings: bool = False
+    columns: tuple[str, ...] = ()  # the keys of those that were named, which then rank the rows
 
 
 @dataclass
@@ -35,17 +34,21 @@ class Standings:
 
 
 def standings_of(scores: list[Score], focus: Focus, audience: Audience) -> Standings:
-    set_fractions_apart(scores)
+    make_comparable(scores)
     columns = {column[0].measure: column for column in _chosen_columns(scores, focus, audience)}
 
+    by_key = {_key(measure): measure for measure in columns}
+    ranked_by = [by_key[key] for key in focus.columns] or list(columns)
+
     def place(line: Line) -> list[float]:
-        return [line[measure].rank if measure in line else math.inf for measure in columns]
+        return [line[measure].rank if measure in line else math.inf for measure in ranked_by]
 
     lines = [
-        {score.measure: score for score in reversed(line) if score.measure in columns}
+        {measure: score for measure, score in line.items() if measure in columns}
         for line in lines_of(scores)
+        if not line.keys().isdisjoint(ranked_by)
     ]
-    lines = sorted(filter(None, lines), key=place)
+    lines.sort(key=place)
     if not focus.all_settings:
         best: dict[tuple[str, str], Line] = {}
         for line in lines:
@@ -58,20 +61,25 @@ def standings_of(scores: list[Score], focus: Focus, audience: Audience) -> Stand
     return Standings(filled, lines, list(left_out.values()))
 
 
-def _chosen_columns(scores: list[Score], focus: Focus, audience: Audience) -> list[list[Score]]:
-    """The most shared first. What one paper alone reports is left out, if anything is shared."""
+def _users(column: list[Score]) -> int:
+    return len({(score.paper, score.method) for score in column})
 
-    def users(column: list[Score]) -> int:
-        return len({(score.paper, score.method) for score in column})
+
+def most_shared_first(columns: list[list[Score]]) -> list[list[Score]]:
+    return sorted(columns, key=lambda column: (-_users(column), bool(column[0].measure.part)))
+
+
+def _chosen_columns(scores: list[Score], focus: Focus, audience: Audience) -> list[list[Score]]:
+    """What one paper alone reports is left out, if anything is shared."""
 
     def is_ours(column: list[Score]) -> bool:
         return any(not score.paper for score in column)
 
     def most_shared(columns: list[list[Score]], most: int) -> list[list[Score]]:
         named = [c for c in columns if focus.has_metrics and not c[0].measure.part]
-        shared = [c for c in columns if users(c) > 1 or is_ours(c) or c in named]
-        ordered = sorted(shared or columns, key=lambda c: (-users(c), bool(c[0].measure.part)))
-        return ordered[: max(most, 1)] + list(filter(is_ours, ordered[max(most, 1) :]))
+        shared = [c for c in columns if _users(c) > 1 or c in named]
+        chosen = most_shared_first(shared or columns)[: max(most, 1)]
+        return chosen + [c for c in columns if is_ours(c) and c not in chosen]
 
     columns = grouped(scores, lambda score: score.measure)
     most = MOST_COLUMNS if audience is Audience.AUTHORS else MOST_COLUMNS_IN_A_DOCUMENT
@@ -82,6 +90,10 @@ def _chosen_columns(scores: list[Score], focus: Focus, audience: Audience) -> li
         on_it = [column for column in columns if column[0].measure.benchmark == name]
         chosen += most_shared(on_it, most // len(focus.benchmarks))
     return chosen
+
+
+def _key(measure: Measure) -> str:
+    return repr(tuple(measure))
 
 
 def _first(line: Line) -> Score:
@@ -126,15 +138,17 @@ def leaderboard_table(standings: Standings) -> Table:
 def heading_of(column: list[Score]) -> tuple[str, str]:
     """Its benchmark, and its metric."""
     benchmark, part, _, is_a_fraction = column[0].measure
-    metric = usual_name(score.metric for score in column) + " (0–1)" * is_a_fraction
-    return f"{benchmark} ({part})" if part else benchmark, metric.strip()
+    metric = usual_name(score.metric for score in column)
+    if is_a_fraction:
+        metric = f"{metric} (0–1)".strip()
+    return f"{benchmark} ({part})" if part else benchmark, metric
 
 
 def _column(measure: Measure, scores: list[Score], taken: set[str]) -> Column:
     benchmark, metric = heading_of(scores)
     arrow = "↓" if scores[0].metric.is_lower_better else "↑"
     return Column(
-        key=repr(tuple(measure)),
+        key=_key(measure),
         header=header_for(f"{benchmark} {metric}".strip(), taken, " (benchmark)"),
         show=partial(_number, measure),
         look=Look.NUMBER,

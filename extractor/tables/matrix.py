@@ -4,18 +4,20 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from extractor.markup import plain
 from extractor.records.rows import TYPES_OF_ROWS
 from extractor.tables.aliases import Aliases
 from extractor.tables.leaderboard import MOST_COLUMNS_IN_A_DOCUMENT
 from extractor.tables.metrics import Metric, metric_called, usual_name
 from extractor.tables.survey import SurveyedPaper, TiedFigure, reports_findings
-from extractor.tables.table import Column, Look, RowId, Table, rows_for
+from extractor.tables.table import Column, Look, Number, RowId, Table, rows_for
 from extractor.tables.wording import Audience, figure_in_print, figure_with_metric
 
 BENCHMARK = "benchmark."  # a column's key is this and the merged name
 MOST_COLUMNS, FEWEST_COLUMNS = 20, 8
 TICK, DAGGER = "✓", "†"
 BLANK = "A blank means not found, which need not mean not evaluated."
+LEGEND = f"{TICK} means evaluated, with no figure tied to it. {BLANK}"
 
 
 def usual_benchmarks(papers: list[SurveyedPaper], audience: Audience) -> list[str]:
@@ -46,7 +48,7 @@ def matrix_table(
     known = len({name for paper in papers for name in paper.benchmarks})
     which = f"{len(names)}" if picked else f"the {len(names)} most used"
     scope = f"Shows {len(shown):,} of {total:,} papers: those on {which} of {known:,} benchmarks."
-    note = f"{scope} {TICK} means evaluated, with no figure tied to it. {BLANK}"
+    note = f"{scope} {LEGEND}"
     ids = [RowId(paper.record["id"]) for paper in shown]
     keys = tuple(column.key for column in brief)
     doubtful = [
@@ -65,6 +67,7 @@ class MatrixColumn:
     papers: list[SurveyedPaper]
     audience: Audience
     aliases: Aliases
+    shows_settings: bool = True
 
     def _metric(self, figure: TiedFigure) -> Metric:
         return metric_called(figure.row.values["metric"], self.aliases)
@@ -83,9 +86,10 @@ class MatrixColumn:
             values, metric = figure.row.values, self._metric(figure)
             if TYPES_OF_ROWS[figure.row.field] == "gain":
                 return (True,)
-            size = (values["value"] or 0) * (1 if metric.is_lower_better else -1)
+            number = Number.printed_as(plain(values["figure"]), values["value"] or 0)
+            rank = number if metric.is_lower_better else -number
             is_of_a_part = bool(figure.part or values.get("average"))
-            return False, is_of_a_part, not metric.key, -users[metric.key], metric.key, size
+            return False, is_of_a_part, not metric.key, -users[metric.key], metric.key, rank
 
         return {paper: sorted(own, key=place) for paper, own in tied.items() if own}
 
@@ -112,8 +116,12 @@ class MatrixColumn:
 
     def _worded(self, figure: TiedFigure, is_finding: bool) -> str:
         values = figure.row.values
+        if not self.shows_settings:
+            values = values | {"setting": None}
         if figure.part:
             values = values | {"setting": ", ".join(filter(None, [figure.part, values["setting"]]))}
         if self.audience is Audience.PRINT:
-            return figure_in_print(values, bool(self.shared_metric)) + DAGGER * is_finding
-        return "finding: " * is_finding + figure_with_metric(values)
+            return figure_in_print(values, bool(self.shared_metric)) + (
+                DAGGER if is_finding else ""
+            )
+        return ("finding: " if is_finding else "") + figure_with_metric(values)

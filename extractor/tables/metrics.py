@@ -18,27 +18,27 @@ _SPELLED_OUT = {
     r"\bacc(?:s|uracy|uracies)?\b\.?": "accuracy",
     r"\berr(?:ors?)?\b\.?": "error",
     r"\b(?:avg|ave|average)\b\.?": "average",
-    r"(top-\d+)\b(?!.*(?:accuracy|error|recall|precision))(?<!accuracy top-\d)": r"\1 accuracy",
+    r"\b(accuracy|error) \(?(top-\d+)\)?": r"\2 \1",
+    r"(top-\d+)(?= *(?:\(|$))": r"\1 accuracy",
     r"\bm?AP ?[_^]?(?:b?box|bb|b)\b|\bb?box m?AP\b": "box AP",
     r"\bm?AP ?[_^]?(?:mask|mk)\b|\bmask m?AP\b": "mask AP",
 }
 _THE_SAME = {
     r"\b(?:scores?|rates?|classification|performance)\b": "",
-    r"\b(accuracy|error) (top-\d+)": r"\2 \1",
     r"\bmap(?![a-z])": "ap",
-    r"\bap ?@ ?0?\.?(?:50?)\b": "ap50",
+    r"\bap ?@ ?(?:0?\.50?|50)\b(?![:.])": "ap50",
     r"\bmean iou\b": "miou",
     r"\bppl\b": "perplexity",
     r"\bem\b": "exact match",
     r"\bwer\b": "word error",
     r"\bcer\b": "character error",
     r"\br-([12l])\b": r"rouge-\1",
-    r"\b(?:overall|mean)\b": "average",
-    r"\baverage accuracy\b": "average",
+    r"^\s*(?:overall|mean|average accuracy)\s*$": "average",
     r"(?<=[a-z]) ?[@_-]? ?(?=\d)": "",
 }
 _WORD = re.compile(r"[^\W_]+(?:\.\d+)?\+*")
-_A_COST = re.compile(r"latency|time\b|param|flop|macs\b|memory|cost", re.IGNORECASE)
+_A_COST = re.compile(r"latency|(?<!-)time\b|param|flop|macs\b|memory|cost", re.IGNORECASE)
+_AN_ERROR_RATE = re.compile(r"(?:top\d+|word|character|equal)error|[a-z]er|misclassification")
 _TOP_1 = "top1"
 
 
@@ -47,6 +47,11 @@ class Metric(NamedTuple):
     words: frozenset[str]
     key: str  # equal for its spellings
     is_lower_better: bool
+
+    @property
+    def may_be_a_percentage(self) -> bool:
+        """Unlike a distance, a loss or a cost."""
+        return not self.is_lower_better or bool(_AN_ERROR_RATE.fullmatch(self.key))
 
 
 def _rewritten(text: str, rules: dict[str, str]) -> str:
@@ -76,7 +81,8 @@ def metric_called(written: str | None, aliases: Aliases) -> Metric:
     """The user's name for it stays as they wrote it, but for its arrow."""
     metric = _read(text := plain(written or ""))
     if own := aliases.find("metrics", text) or aliases.find("metrics", metric.name):
-        return _read(own[0])._replace(name=own[0].strip("↑↓ "))
+        arrow = "↓" if metric.is_lower_better else ""  # an arrow of the user's own overrules it
+        return _read(own[0] + arrow)._replace(name=own[0].strip("↑↓ "))
     return metric
 
 
@@ -87,7 +93,8 @@ def is_asked_for(metric: Metric, wanted: str) -> bool:
         words -= {"accuracy"}
     if not re.search("top", wanted, re.IGNORECASE):
         words -= {_TOP_1}
-    return words <= metric.words and bool(words or not metric.words)
+    as_written = _WORD.findall(metric.name.casefold())  # so that "pass" takes pass@1
+    return words <= {*metric.words, *as_written} and bool(words or not metric.words)
 
 
 def usual_name(spellings: Iterable[Metric]) -> str:

@@ -22,7 +22,7 @@ from extractor.tables.table import Number
 TIMES_A_FRACTION = 10
 _TELLING_PLACES = ((), ("grid",), ("grid", "row"), ("grid", "column"))
 _SQUARED = re.compile(r"(?<=\d)\^2\b")
-_UNIT = re.compile(r"(?<=\d) ?([^\W\d_].*)$")
+_UNIT = re.compile(r"(?<=\d)(?!e[-+]?\d) ?([^\W\d_].*)$")
 
 
 class Measure(NamedTuple):
@@ -48,6 +48,9 @@ class Score:
     def rank(self) -> float:
         """The lowest is the best."""
         return self.number if self.metric.is_lower_better else -self.number
+
+
+Line = dict[Measure, Score]
 
 
 def scores_of(paper: SurveyedPaper, aliases: Aliases) -> Iterator[Score]:
@@ -91,24 +94,41 @@ def grouped(scores: Iterable[Score], key: Callable[[Score], Hashable]) -> list[l
     return list(groups.values())
 
 
-def set_fractions_apart(scores: list[Score]) -> None:
-    """One paper's 0.83 is another's 83, or its 0.83%. Neither is converted."""
+def make_comparable(scores: list[Score]) -> None:
     for column in grouped(scores, lambda score: score.measure):
-        largest = max(score.number for score in column)
-        for own in grouped(column, lambda score: (score.paper, score.method)):
-            most = max(abs(score.number) for score in own)
-            says_percent = any(score.row.values["unit"] == "percent" for score in own)
-            if most <= 1 and largest > max(1, TIMES_A_FRACTION * most) and not says_percent:
-                for score in own:
-                    score.measure = score.measure._replace(is_a_fraction=True)
+        # One paper's arrow holds for the papers that print none.
+        is_lower_better = any(score.metric.is_lower_better for score in column)
+        for score in column:
+            score.metric = score.metric._replace(is_lower_better=is_lower_better)
+        if column[0].metric.may_be_a_percentage:
+            _set_fractions_apart(column)
 
 
-def lines_of(scores: list[Score]) -> Iterator[list[Score]]:
+def _set_fractions_apart(column: list[Score]) -> None:
+    """One paper's 0.83 is another's 83, or its 0.83%. Neither is converted."""
+    largest = max(score.number for score in column)
+    for own in grouped(column, lambda score: (score.paper, score.method)):
+        most = max(abs(score.number) for score in own)
+        says_percent = any(score.row.values["unit"] == "percent" for score in own)
+        if most <= 1 and largest > max(1, TIMES_A_FRACTION * most) and not says_percent:
+            for score in own:
+                score.measure = score.measure._replace(is_a_fraction=True)
+
+
+def lines_of(scores: list[Score]) -> Iterator[Line]:
     """Each is of one method in one setting, with one number for a measure."""
     for same in grouped(scores, lambda s: (s.paper, s.method, name_key(s.setting))):
-        # Two numbers for one measure show that the setting's words do not tell all.
-        ways = (grouped(same, partial(_place, parts)) for parts in _TELLING_PLACES)
-        yield from next((lines for lines in ways if all(map(_agree, lines))), [[s] for s in same])
+        for agreeing in _split_until_they_agree(same):
+            yield {each[0].measure: each[0] for each in grouped(agreeing, lambda s: s.measure)}
+
+
+def _split_until_they_agree(scores: list[Score]) -> list[list[Score]]:
+    """Two numbers for one measure show that the setting's words do not tell all."""
+    for parts in _TELLING_PLACES:
+        groups = grouped(scores, partial(_place, parts))
+        if all(map(_agree, groups)):
+            return groups
+    return [[score] for score in scores]
 
 
 def _place(parts: tuple[str, ...], score: Score) -> tuple[object, ...]:

@@ -9,6 +9,7 @@ from extractor.grounding.names import name_key
 from extractor.paper import Cell
 from extractor.records.keys import PAPERS
 from extractor.tables.catalogue import Tables
+from extractor.tables.leaderboard import LEADERBOARD
 from extractor.tables.matrix import BENCHMARK, matrix_table, usual_benchmarks
 from extractor.tables.ordering import rank, sorted_places
 from extractor.tables.papers import CITATION_KEY
@@ -32,7 +33,7 @@ class Shape:
 
 def shaped(tables: Tables, name: str, shape: Shape) -> Table:
     names = _names_in(shape.columns)
-    table = _matrix(tables, names) if name == "matrix" else tables.get(name)
+    table = _table_with(names, tables, name)
     usual = _usual_keys(table, tables.audience, shape)
     finder = _Finder(tables, table)
     wanted = [usual if name == USUAL else [finder.key_of(name)] for name in names or [USUAL]]
@@ -45,7 +46,7 @@ def shaped(tables: Tables, name: str, shape: Shape) -> Table:
     citation_key = _citation_key(finder) if shape.cite else None
 
     table = finder.table
-    places = _rows_with_a_number(table.only(keys))
+    places = list(range(len(table.rows)))
     for key, is_descending in reversed(order):
         places = sorted_places(places, table.cells(key), is_descending)
     if tables.audience is Audience.AUTHORS:  # such formats have nothing but columns
@@ -59,14 +60,16 @@ def shaped(tables: Tables, name: str, shape: Shape) -> Table:
     return table.with_rows(places).only(list(dict.fromkeys(keys)))
 
 
-def _rows_with_a_number(table: Table) -> list[int]:
-    """A leaderboard's row is there for its numbers."""
-    numeric = [place for place, column in enumerate(table.columns) if column.look is Look.NUMBER]
-    return [
-        place
-        for place, row in enumerate(table.rows)
-        if not numeric or any(row[column] is not None for column in numeric)
-    ]
+def _table_with(names: list[str], tables: Tables, name: str) -> Table:
+    """The rows of a matrix and of a leaderboard depend on their columns."""
+    if name == "matrix":
+        return _matrix(tables, names)
+    table = tables.get(name)
+    if name != LEADERBOARD or USUAL in names:
+        return table
+    scores = [column for column in table.columns if column.look is Look.NUMBER]
+    keys = tuple(column.key for each in names if (column := column_named(each, scores)))
+    return replace(tables, focus=tables.focus._replace(columns=keys)).get(name) if keys else table
 
 
 def _names_in(given: OneOrMore) -> list[str]:

@@ -66,7 +66,9 @@ def _merged(
     benchmarks: dict[str, UsedBenchmark] = {}
 
     def add(written: str, merged: list[str], role: str = "used") -> list[str]:
-        for name in merged if written != AN_AVERAGE else ():
+        if written == AN_AVERAGE:
+            return merged
+        for name in merged:
             benchmarks.setdefault(name, UsedBenchmark(name=written, merged_name=name, role=role))
         return merged
 
@@ -128,11 +130,16 @@ def _label(record: Record, aliases: Aliases) -> str:
     return f"Paper {record['id']}"
 
 
-def benchmarks_table(papers: list[SurveyedPaper]) -> Table:
-    users: dict[str, list[SurveyedPaper]] = defaultdict(list)
+def by_benchmark(papers: list[SurveyedPaper]) -> dict[str, list[SurveyedPaper]]:
+    users = defaultdict(list)
     for paper in papers:
         for name in paper.benchmarks:
             users[name].append(paper)
+    return users
+
+
+def benchmarks_table(papers: list[SurveyedPaper]) -> Table:
+    users = by_benchmark(papers)
     names = sorted(users, key=lambda name: (-len(users[name]), name.casefold()))
     similar = look_alikes(names)
 

@@ -9,7 +9,7 @@ import pytest
 import extractor
 from extractor import Filter
 from extractor.tables.aliases import Aliases
-from extractor.tables.metrics import metric_called
+from extractor.tables.metrics import is_asked_for, metric_called
 from tests.helpers import ROOT, write, write_rows
 from tests.reviews import reviewing
 from tests.scripted import abstract, answer_to, asked, completion, unsure
@@ -83,6 +83,7 @@ def test_each_paper_has_its_best_setting_in_the_order_of_the_first_column(ranked
 def test_a_row_never_mixes_settings(ranked):
     columns = "Method,Setting,ImageNet top-1 accuracy,COCO box AP"
     assert board(columns) == [["Net0", "Large", 85.25, None], ["Net1", None, 84.1, 49.7]]
+    assert board("Method,Setting,COCO box AP") == [["Net0", "Small", 51.1], ["Net1", None, 49.7]]
     assert board(columns, all_settings=True)[2] == ["Net0", "Small", 83.0, 51.1]
     assert board(benchmark="COCO") == [["Net0", "Small", 51.1], ["Net1", None, 49.7]]
     assert board(where="Setting~small") == [["Net0", "Small", 83.0, 51.1]]
@@ -120,14 +121,26 @@ def test_averages_bounds_and_gains_are_not_ranked(cli, server):
 @pytest.mark.parametrize(
     ("spellings", "is_lower_better"),
     [
-        (["Top-1 Acc.", "top-1 accuracy (%)", "Top1", "accuracy", "Val acc."], False),
+        (
+            [
+                "Top-1 Acc.",
+                "top-1 accuracy (%)",
+                "Top1",
+                "Accuracy (Top-1)",
+                "accuracy",
+                "Val acc.",
+            ],
+            False,
+        ),
         (["top-1 err.", "error rate", "Top-1 Error (%)"], True),
         (["APbox", "box AP", "AP^b", "bbox mAP"], False),
         (["AP50", "mAP@0.5", "AP@50"], False),
         (["PPL", "perplexity"], True),
         (["WER", "word error rate"], True),
         (["F1", "F-1 score"], False),
-        (["latency (ms)"], True),
+        (["WER", "wer"], True),
+        (["real-time accuracy"], False),
+        *(([name], True) for name in ("latency (ms)", "Chamfer distance", "gFID", "bits per byte")),
     ],
 )
 def test_spellings_of_one_metric(spellings, is_lower_better):
@@ -137,7 +150,41 @@ def test_spellings_of_one_metric(spellings, is_lower_better):
 
 def test_metrics_that_differ():
     names = "top-1|top-5|error|box AP|mask AP|AP|AP50|AP75|pass@1|pass@10|chrF|chrF++|精度|速度"
-    assert len({metric_called(name, Aliases()).key for name in names.split("|")}) == 14
+    names += "|mAP@5|mAP@0.5:0.95|mean accuracy|overall accuracy"
+    assert len({metric_called(name, Aliases()).key for name in names.split("|")}) == 18
+
+
+@pytest.mark.parametrize(
+    ("wanted", "metric"), [("pass", "pass@1"), ("BLEU", "BLEU-4"), ("IoU", "mean IoU")]
+)
+def test_a_metric_is_found_by_a_word_of_it(wanted, metric):
+    assert is_asked_for(metric_called(metric, Aliases()), wanted)
+
+
+def test_an_alias_keeps_the_way_that_is_better_unless_it_has_an_arrow():
+    aliases = Aliases("[metrics]\nCD = Chamfer\nSpread ↑ = edit distance")
+    assert metric_called("Chamfer", aliases).is_lower_better
+    assert not metric_called("edit distance", aliases).is_lower_better
+
+
+@pytest.mark.parametrize(
+    ("metrics", "figures"),
+    [(["FID", "FID"], ["12.5", "0.9"]), (["Drift", "Drift ↓"], ["5.5", "3.5"])],
+)
+def test_the_lowest_comes_first_where_lower_is_better(cli, server, metrics, figures):
+    run_on(cli, server, {n: [(figures[n], metrics[n], ["Tides"], None)] for n in range(2)})
+    assert board() == [["Net1", None, float(figures[1])], ["Net0", None, float(figures[0])]]
+
+
+def test_the_matrix_shows_the_best_of_negative_scores(cli, server):
+    run_on(cli, server, {0: [(n, "return", ["Tides"], None) for n in ("-20.5", "-5.5")]})
+    assert Sheet("Matrix")["p0", "Tides"].value.startswith("-5.5")
+
+
+def test_your_own_figure_with_no_metric_pushes_no_paper_out(cli, server):
+    run_on(cli, server, {0: [("70.5", "F1", ["Tides"], None)]})
+    write("extracted/ours.csv", "Method,Benchmark,Value\nMine,Tides,1.5e-3")
+    assert board() == [["Net0", None, 70.5, None], ["Mine", None, None, 0.0015]]
 
 
 def test_an_alias_merges_metrics_and_can_say_which_way_is_better(cli, ranked):
@@ -206,6 +253,17 @@ def test_the_matrix_has_one_figure_in_a_cell(ranked):
     tinted = [name for name in ("p0", "p1") if matrix[name, "ImageNet"].fill.fill_type]
     assert tinted == ["p1"]
     assert "blank means not found" in matrix.headers[-1]
+
+
+def test_a_hidden_setting_stays_out_of_the_reports_matrix_and_leaderboard(cli, ranked):
+    with editing("Results") as sheet:
+        cell = sheet[sheet.find(Value=49.7), "Setting"]
+        cell.value = "unpublished run"
+        sheet.sheet.column_dimensions[cell.column_letter].hidden = True
+        papers = sheet.other("Papers")
+        papers.sheet.column_dimensions[papers[2, "Reported scores"].column_letter].hidden = True
+    cli.ok("refresh")
+    assert "unpublished" not in Path("extracted/report.html").read_text(encoding="utf-8")
 
 
 def test_results_on_a_benchmark_are_only_those(cli, ranked):

@@ -108,9 +108,8 @@ def header_code(table: Table) -> list[str]:
     def heading(column: Column) -> str:
         name, measure = map(cell_code, column.heading)
         is_beneath = column.look is Look.NUMBER and len(column.heading[1]) > 1
-        return (
-            rf"\textbf{{{name}}}" + (r"\endgraf " if is_beneath else " " * bool(measure)) + measure
-        )
+        between = r"\endgraf " if is_beneath else " "
+        return rf"\textbf{{{name}}}{between}{measure}".rstrip(" ")
 
     return list(map(heading, table.columns))
 

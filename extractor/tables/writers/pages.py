@@ -60,7 +60,7 @@ def grid_shown(grid: Grid) -> dict[str, Any]:
 
 
 def about(record: Record) -> str:
-    authors = record["authors"][:1] + ["et al."] * (len(record["authors"]) > 1)
+    authors = [record["authors"][0], "et al."] if len(record["authors"]) > 1 else record["authors"]
     status = "" if record["status"] == "ok" else record["status"].replace("_", " ")
     parts = [record["id"], " ".join(authors), record["year"], record["venue"], status]
     return " · ".join(str(part) for part in parts if part)

@@ -14,11 +14,11 @@ from extractor.records.keys import EXTRA, FIELD, PAPERS, RESULTS, TYPE
 from extractor.records.record import Record
 from extractor.records.rows import FIGURE_TYPES, Row
 from extractor.tables.catalogue import Tables
-from extractor.tables.leaderboard import NOTE, heading_of
-from extractor.tables.matrix import BLANK, MatrixColumn
+from extractor.tables.leaderboard import NOTE, heading_of, most_shared_first
+from extractor.tables.matrix import LEGEND, MatrixColumn
 from extractor.tables.papers import ABSTRACT
-from extractor.tables.scores import Score, grouped, lines_of, scores_of, set_fractions_apart
-from extractor.tables.survey import SurveyedPaper
+from extractor.tables.scores import Score, grouped, lines_of, make_comparable, scores_of
+from extractor.tables.survey import SurveyedPaper, by_benchmark
 from extractor.tables.table import Table
 from extractor.tables.wording import Audience, bounded_figure, source_of, title_of
 from extractor.tables.writers.pages import FOLDER, about, cell_shown, grid_shown, page_html, pieces
@@ -51,7 +51,7 @@ class Report:
         data["papers"] = [self._paper(record) | {"cells": cells} for record, cells in rows]
         if self.tables.schema.has_paper_fields:
             data |= self._figures() | {"benchmarks": self._benchmarks()}
-            data["notes"] = {"leaderboard": NOTE, "matrix": BLANK}
+            data["notes"] = {"leaderboard": NOTE, "matrix": LEGEND}
         return page_html(FOLDER / "report.html", data)
 
     def _without_hidden(self, table: Table) -> Table:
@@ -73,6 +73,10 @@ class Report:
     def _surveyed(self) -> dict[str, SurveyedPaper]:
         return {paper.record["id"]: paper for paper in self.tables.surveyed}
 
+    @property
+    def _shows_settings(self) -> bool:
+        return FIELD + "setting" not in self.hidden.get(RESULTS, [])
+
     def _paper(self, record: Record) -> Json:
         hidden = [key for key in self.hidden.get(PAPERS, []) if key in _ALSO_IN_A_PAPERS_VIEW]
         record = cast(Record, record | {key: _ALSO_IN_A_PAPERS_VIEW[key] for key in hidden})
@@ -80,10 +84,11 @@ class Report:
         cells = [figure.row.cell for figure in surveyed.figures] if surveyed else []
         numbers = {cell["grid"] for cell in cells if cell}
         grids = enumerate(self.grids_of(record["id"]) if numbers else [], start=1)
+        is_labelled = FIELD + "method_name" not in self.hidden.get(PAPERS, [])
         return {
             "id": record["id"],
             "title": title_of(record),
-            "label": surveyed.label if surveyed else "",
+            "label": surveyed.label if surveyed and is_labelled else "",
             "about": about(record),
             "status": record["status"].replace("_", " "),
             "isNew": record["new"],
@@ -126,24 +131,22 @@ class Report:
 
     def _benchmarks(self) -> list[Json]:
         papers, aliases = self.tables.surveyed, self.tables.aliases
-        users: dict[str, list[SurveyedPaper]] = defaultdict(list)
-        for paper in papers:
-            for name in paper.benchmarks:
-                users[name].append(paper)
         scores = [score for paper in papers for score in scores_of(paper, aliases)]
-        set_fractions_apart(scores)
+        make_comparable(scores)
         lines: dict[str, list[list[Score]]] = defaultdict(list)
         for line in lines_of(scores):
-            for on_one in grouped(line, lambda score: score.measure.benchmark):
+            for on_one in grouped(line.values(), lambda score: score.measure.benchmark):
                 lines[on_one[0].measure.benchmark].append(on_one)
         spellings = self.tables.benchmark_names.known_spellings()
         return [
             self._benchmark(name, on_it, spellings[name]) | self._leaderboard(lines[name])
-            for name, on_it in users.items()
+            for name, on_it in by_benchmark(papers).items()
         ]
 
     def _benchmark(self, name: str, papers: list[SurveyedPaper], spellings: set[str]) -> Json:
-        column = MatrixColumn(name, papers, Audience.READERS, self.tables.aliases)
+        column = MatrixColumn(
+            name, papers, Audience.READERS, self.tables.aliases, self._shows_settings
+        )
         users = [
             {
                 "paper": paper.record["id"],
@@ -159,9 +162,8 @@ class Report:
 
     def _leaderboard(self, lines: list[list[Score]]) -> Json:
         columns = grouped((score for line in lines for score in line), lambda score: score.measure)
-        columns.sort(key=lambda column: -len({score.paper for score in column}))
+        columns = most_shared_first(columns)
         places = {column[0].measure: place for place, column in enumerate(columns)}
-        has_settings = FIELD + "setting" not in self.hidden.get(RESULTS, [])
         return {
             "metrics": [
                 {
@@ -173,7 +175,7 @@ class Report:
             "lines": [
                 {
                     "paper": line[0].paper,
-                    "setting": line[0].setting * has_settings,
+                    "setting": line[0].setting if self._shows_settings else "",
                     "scores": {places[s.measure]: [str(s.number), s.row.id] for s in line},
                 }
                 for line in lines

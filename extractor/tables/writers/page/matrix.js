@@ -25,7 +25,7 @@ function matrixView(filters) {
       startsDescending: true,
     })),
   ];
-  const note = element("p", { className: "note" }, `✓ means evaluated, with no figure tied to it. ${data.notes.matrix}`);
+  const note = element("p", { className: "note" }, data.notes.matrix);
   const scope = `those on the ${chosen.length} most used of ${count(used.length, "benchmark")}`;
   return { count: `${shownOf(rows.length, data.papers.length, "paper")}: ${scope}`, content: [table(columns, rows), note] };
 }

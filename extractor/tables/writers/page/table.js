@@ -9,7 +9,7 @@ let isPrinting = false;
 const isEmpty = (value) => value === null || value === undefined || value === "";
 
 function leadingNumber(text) {
-  const digits = /^(?:up to |at least |about |below )?([-+]?\d[\d,]*(?:\.\d+)?)/.exec(text)?.[1];
+  const digits = /^(?:introduced\n)?(?:finding: )?(?:up to |at least |about |below )?([-+]?\d[\d,]*(?:\.\d+)?)/.exec(text)?.[1];
   return digits ? Number(digits.replaceAll(",", "")) : text;
 }
 
