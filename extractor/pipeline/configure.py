@@ -149,12 +149,11 @@ class _JobMaker:
             raise ExtractorError(
                 f"--batch needs a hosted model, such as --model {DEFAULT_HOSTED_MODEL}."
             )
-        earlier = self.contents.settings.digests() - settings.current_digests()
+        current = settings.current_digests()
+        earlier = [job for job in self.contents.settings.digests() if job not in current]
         for job in jobs:
             settings = settings.with_same_jobs(job.choice, [job.digest])
-        return Plan(
-            jobs, replace(settings, earlier_digests=sorted(earlier)), self.options.ask_again
-        )
+        return Plan(jobs, replace(settings, earlier_digests=earlier), self.options.ask_again)
 
     def column_job(self, column: AddedColumn) -> Job:
         choice = column if column.model else self.settings

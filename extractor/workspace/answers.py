@@ -39,7 +39,7 @@ class Answers:
 
     cache: Cache
     awaited: Collection[str] = ()  # the keys that are out in batches
-    used_jobs: Collection[str] = ()  # digests; not those that `eval` only tried
+    used_jobs: Sequence[str] = ()  # digests, the last used last; not those that `eval` only tried
     former_jobs: dict[str, list[str]] = field(default_factory=dict)
 
     def standing(self, entry: Entry, job_digest: str, schema: Schema) -> Standing:
@@ -72,11 +72,12 @@ class Answers:
         return Standing(state, question, earlier, attempt)
 
     def _earlier_answer(self, texts: list[str], schema: Schema) -> Outcome | None:
+        """That of the model which was used last, and not of one that was tried and given up."""
         for text in texts:
-            for outcome in reversed(self.cache.answers_about(text)):
-                fits = any(node.name in (outcome.answer or {}) for node in schema.fields)
-                if fits and (outcome.job or "") in self.used_jobs:
-                    return outcome
+            by_job = {outcome.job or "": outcome for outcome in self.cache.answers_about(text)}
+            for job in filter(by_job.__contains__, reversed(self.used_jobs)):
+                if any(node.name in (by_job[job].answer or {}) for node in schema.fields):
+                    return by_job[job]
         return None
 
     def questions(

@@ -50,7 +50,7 @@ class Settings(ModelChoice):
     prompt: str | None = None
     digest: str = ""  # of the job that these made, at the last run
     tables_digest: str = ""  # of the job on PDFs' tables; empty until a run has started it
-    earlier_digests: list[str] = field(default_factory=list)  # of the jobs run here before
+    earlier_digests: list[str] = field(default_factory=list)  # of earlier jobs, the last used last
     # The jobs that differ only in our own wording, by `Job.choice`. Their answers all stand.
     same_jobs: dict[str, list[str]] = field(default_factory=dict)
     home: str | None = None  # the folder that held the workspace then
@@ -85,9 +85,9 @@ class Settings(ModelChoice):
         jobs = [self.digest, self.tables_digest, *(column.digest for column in self.columns)]
         return set(filter(None, jobs))
 
-    def digests(self) -> set[str]:
-        """Of all the jobs that were ever run here."""
-        return {*self.earlier_digests, *self.current_digests()}
+    def digests(self) -> list[str]:
+        """Of all the jobs that were ever run here, the last used last."""
+        return [*self.earlier_digests, *sorted(self.current_digests())]
 
     def with_same_jobs(self, choice: str, digests: Iterable[str]) -> "Settings":
         jobs = sorted({*self.same_jobs.get(choice, []), *digests})

@@ -169,3 +169,10 @@ def test_only_what_changed_is_grounded_again_and_the_records_are_the_same(
     cli.ok("refresh")
     assert len(set(grounded)) == 5
     assert Path("extracted/records.jsonl").read_bytes() == reused
+
+
+def test_a_model_that_was_tried_and_given_up_does_not_come_back(cli, server):
+    for model in ("kept", "tried", "kept"):
+        cli.ok("run", papers(2), *server.flags, "--model", model)
+    cli("run", "--model", "newest", "--limit", 1)
+    assert [record["model"] for record in records().values()] == ["newest", "kept"]
