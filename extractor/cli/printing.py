@@ -127,7 +127,8 @@ def _standing(records: list[Record], most_failures: int | None) -> list[str]:
     papers = "1 paper" if len(records) == 1 else f"{len(records):,} papers"
     lines = [f"{papers}: {', '.join(parts)}."]
     if stale := sum(record["out_of_date"] for record in records):
-        lines.append(f"{stale:,} out of date, as settings changed. `extractor run` updates them.")
+        cause = "as the model or settings changed"
+        lines.append(f"{stale:,} out of date, {cause}. `extractor run` updates them.")
     if with_pdfs := [record for record in records if record["pdf"] and record["tables"]]:
         count = sum(len(record["table_results"]) for record in with_pdfs)
         giving = sum(bool(record["table_results"]) for record in with_pdfs)

@@ -125,12 +125,12 @@ class Editor:
         cell = f"(confirmed {self._lead_of(row)})"
         self.put(row.at(CONFIRMED), kind="confirmed", value=digest(text), header="Row", cell=cell)
 
-    def take(self, row: Place, anchor: Anchor, text: str) -> None:
+    def take(self, row: Place, anchor: Anchor) -> None:
         """A row that the model did not give, or that was deleted, as if it had been confirmed."""
         self.rows[row.row] = SeenRow(row.paper, anchor)
         if shown_in(self.standing(row.at(REMOVED))):
             self.reset(row.at(REMOVED))
-        self.confirm_row(row, text)
+        self.confirm_row(row, anchor.values["figure"])
 
     def has_removed(self, row: str) -> bool:
         return row in self._removed
@@ -148,9 +148,8 @@ class Editor:
         values = {typing.key.removeprefix(FIELD): typing.value for typing in typings}
         if row_list.is_results and not field:
             compares = values.get("direction") or values.get("baseline")
-            field = (
-                "reported_gains" if compares else "reported_scores"
-            )  # unless Type says otherwise
+            # Unless Type says otherwise.
+            field = "reported_gains" if compares else "reported_scores"
         blank = row_list.blank(field := field or row_list.names[0])
         if "value" in values and row_list.has_figure:
             values |= values["value"]

@@ -7,8 +7,9 @@
 5. An edit that cannot be shown is reported as waiting.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple, cast
 
@@ -20,8 +21,8 @@ from extractor.records import keys
 from extractor.records.doubts import Gap
 from extractor.records.keys import EXTRA, FIELD, PAPERS, REMOVED, corrected_name
 from extractor.records.record import Record
-from extractor.records.rows import Row, RowList, identified_rows, row_lists, with_rows
-from extractor.records.table_results import NOTHING_FOUND, table_path
+from extractor.records.rows import Row, RowList, Values, identified_rows, row_lists, with_rows
+from extractor.records.table_results import NOTHING_FOUND, read_tables, table_path
 from extractor.schema.tree import READ_BY_CODE, Schema
 
 
@@ -37,6 +38,7 @@ class Context(NamedTuple):
     homes: Mapping[str, str]  # for each id of a paper in the tables, that of its row
     citation_keys: Mapping[str, str]  # of all papers, before any edit
     spellings: Callable[[str, str], set[str]]  # all that a benchmark goes by, given the abstract
+    is_in_its_table: Callable[[str, Values], bool]  # a result's figure, given its paper
 
 
 class Waiting(NamedTuple):
@@ -141,9 +143,11 @@ class _Fold:
             own = [e for e in in_rows if e.place.table == table and self._has_its_list(e)]
             record = self._with_rows(record, row_list, own, renaming, draft.gap)
         if in_rows:
-            kept = {result["value"] for result in record[keys.TABLE_RESULTS]}
-            found = draft.record[keys.TABLE_RESULTS]
-            record["withdrawn"] = [result for result in found if result["value"] not in kept]
+            kept = list(_in_their_cells(record))
+            found = zip(
+                draft.record[keys.TABLE_RESULTS], _in_their_cells(draft.record), strict=True
+            )
+            record["withdrawn"] = [result for result, placed in found if placed not in kept]
 
         for name, doubt in list(record["doubts"].items()) if cells else ():
             if any(e.value == doubt for e in cells.get(Place(paper, keys.COMPLETE + name), [])):
@@ -221,10 +225,12 @@ class _Fold:
             if corrected_name(FIELD + row.field) in record["corrected"]:  # it was typed over
                 row.edited, row.doubt, row.is_checked = [row_list.lead], "", True
         edited = by_row(edits, row_list, record["id"], self.log)
-        pairs = matched(found, edited, record["abstract"])
-        wanted = (pair for pair in pairs if pair[1] or not _is_in_a_checked_table(pair[0], record))
-        made = (self._row(*pair, row_list, record, renaming) for pair in wanted)
-        rows = [row for row in made if row]
+        rows = []
+        for its_row, its_edits in matched(found, edited, record["abstract"]):
+            if not its_edits and _is_in_a_checked_table(its_row, record):
+                continue
+            if shown := self._row(its_row, its_edits, row_list, record, renaming):
+                rows.append(shown)
         if any(row.field != keys.TABLE_RESULTS for row in rows):
             self._fields(record)
         for name in row_list.names if edits else ():
@@ -261,7 +267,8 @@ class _Fold:
         self.result.anchors[row_id] = anchor
         if self._is_removed(place, edits):
             return None
-        row, untyped = edited_row(row_id, found, edits, record["abstract"], renaming)
+        is_there = partial(self.context.is_in_its_table, record["id"])
+        row, untyped = edited_row(row_id, found, edits, record["abstract"], renaming, is_there)
         if not row:
             self._wait(edits.edits, "its figure is no longer there")
             return None
@@ -313,12 +320,17 @@ def _repeated_citation_keys(log: Log, context: Context) -> set[str]:
     return refused
 
 
+def _in_their_cells(record: Record) -> Iterator[tuple[object, float]]:
+    for number, result in enumerate(record[keys.TABLE_RESULTS]):
+        yield record["evidence"].get(f"{keys.TABLE_RESULTS}.{number}.figure"), result["value"]
+
+
 def _is_in_a_checked_table(row: Row | None, record: Record) -> bool:
     return bool(row and row.cell and table_path(row.cell["grid"]) in record["checked"])
 
 
 def _are_tables_seen(record: Record) -> bool:
     """A person has found the paper's results in them, or has said that there are none."""
-    read = [number for number, table in enumerate(record["tables"], start=1) if table["is_read"]]
+    read = read_tables(record)
     are_all_checked = all(table_path(number) in record["checked"] for number in read)
     return bool(record[keys.TABLE_RESULTS] or (read and are_all_checked))

@@ -16,7 +16,7 @@ from extractor.records.rows import FIGURE_TYPES, TYPES_OF_ROWS, Row, Values, bla
 from extractor.schema.tree import READ_BY_CODE, Node, Schema
 
 ANOTHER_NUMBER = "the {} has another number here than when it was checked"
-NUMBER_IS_GONE = "the abstract no longer has this figure"
+NUMBER_IS_GONE = "the {} no longer has this figure"
 
 
 def as_typed(value: Any) -> Any:
@@ -80,11 +80,16 @@ class Renaming:
 
 
 def edited_row(
-    row_id: str, found: Row | None, edits: RowEdits, abstract: str, renaming: Renaming
+    row_id: str,
+    found: Row | None,
+    edits: RowEdits,
+    abstract: str,
+    renaming: Renaming,
+    is_in_its_table: Callable[[Values], bool],
 ) -> tuple[Row | None, dict[str, Any]]:
     """None if nothing is left to show. With it, what a reset of each cell would surely show."""
     row_list, shown = edits.row_list, edits.shown
-    is_lost = _is_lost(found, edits, abstract)
+    is_lost = not found and _is_lost(edits, abstract, is_in_its_table)
     has_no_subject = edits.anchor.is_added and not edits.typed.get(row_list.lead)
     if has_no_subject or (is_lost and shown.keys() == {CONFIRMED}) or not (found or shown):
         return None, {}
@@ -124,7 +129,7 @@ def edited_row(
     elif edits.anchor.is_added and (before := edits.anchor.before) and before in abstract:
         row.at = abstract.index(before) + len(before)
     if is_lost and edits.is_own:  # a joined paper's figure still stands in that paper's abstract
-        row.doubt = NUMBER_IS_GONE
+        row.doubt = NUMBER_IS_GONE.format("table" if field == TABLE_RESULTS else "abstract")
     elif found and edits.checks and _has_changed_unseen(found, edits, abstract):
         row.doubt = ANOTHER_NUMBER.format("table" if found.cell else "abstract")
     elif edits.checks:
@@ -190,12 +195,12 @@ def _has_changed_unseen(found: Row, edits: RowEdits, abstract: str) -> bool:
     return not is_known and not _is_confirmed(edits, checked_against(found, abstract))
 
 
-def _is_lost(found: Row | None, edits: RowEdits, abstract: str) -> bool:
+def _is_lost(edits: RowEdits, abstract: str, is_in_its_table: Callable[[Values], bool]) -> bool:
     subject = edits.row_list.subject
     is_their_number = edits.anchor.is_added or subject(edits.values) != subject(edits.anchor.values)
     if edits.anchor.field == TABLE_RESULTS:  # whose cell another model may just not have chosen
-        return False
-    if found or not edits.row_list.has_figure or is_their_number or _is_confirmed(edits, abstract):
+        return edits.is_own and not is_their_number and not is_in_its_table(edits.anchor.values)
+    if not edits.row_list.has_figure or is_their_number or _is_confirmed(edits, abstract):
         return False
     figure = re.escape(str(edits.anchor.values[edits.row_list.lead]))
     was_typed = edits.anchor.values["value"] is None

@@ -12,9 +12,9 @@ from extractor.schema.form import NOTHING_IS_MISSING, Path
 
 Logs = dict[Path, float]
 
-LEAST_LOG = (
-    -100.0
-)  # servers give -9999 for "very unlikely", which would round to a probability of 0
+# Servers give -9999 for "very unlikely", which would round to a probability of 0.
+LEAST_LOG = -100.0
+
 _PIECE = re.compile(rb'"(?:[^"\\]|\\.)*"|[\[\]{},:]|[^\s\[\]{},:"]+', re.DOTALL)
 _START = re.compile(ANSWER_START.encode())
 

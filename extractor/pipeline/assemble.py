@@ -12,6 +12,7 @@ from extractor.pipeline.reuse import Reuse
 from extractor.records.doubts import Gap, doubts_about
 from extractor.records.keys import TABLE_RESULTS
 from extractor.records.record import NOT_ASKED, RECORD_FORMAT, WAITING, Record, Status
+from extractor.records.table_results import read_tables
 from extractor.schema.added import schema_for
 from extractor.schema.prompt import system_prompt
 from extractor.schema.tree import Schema
@@ -85,8 +86,10 @@ def _add_tables(record: Record, paper: Paper, answers: Answers, contents: Conten
     settings = contents.settings
     standing = standing_of(paper, settings.tables_digest, answers)
     table_reading(paper, standing, contents).add_to(record)
-    is_asked = settings.tables_digest and settings.could_ask_about_tables()
-    if is_asked and not standing.shown and any(table["is_read"] for table in record["tables"]):
+    if not (settings.tables_digest and settings.could_ask_about_tables()):
+        return
+    record["out_of_date"] |= _is_out_of_date(standing)
+    if not standing.shown and read_tables(record):
         status, error = _status(standing), _error(standing)
         record["missing"][TABLE_RESULTS] = f"{status}: {error}" if error else status
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from extractor.files.shipped import code_digest
 from extractor.library.entry import Entry
 from extractor.llm.job import Job, Question
+from extractor.own_results.views import views_of
 from extractor.paper import Paper, digest
 from extractor.records.keys import TABLE_RESULTS
 from extractor.records.table_results import TableReading, reading_of
@@ -30,7 +31,7 @@ def questions_about_tables(
         standing = standing_of(paper, job.digest, answers)
         if standing.state in states:
             tables = contents.tables.get(paper.pdf_digest)
-            if any(grid.cells for grid in tables.grids):
+            if any(map(views_of, tables.grids)):
                 text = question_about(paper.title, paper.abstract, tables)
                 due[standing.question.key] = standing.question._replace(text=text)
     return sorted(due.values(), key=answers.tried)
@@ -38,8 +39,8 @@ def questions_about_tables(
 
 def table_reading(paper: Paper, standing: Standing, contents: Contents) -> TableReading:
     answer = standing.shown and standing.shown.answer
-    is_stored = contents.tables.has(paper.pdf_digest)
-    basis = [code_digest(), paper.pdf_digest, is_stored, paper.title, paper.abstract, answer]
+    size = contents.tables.size(paper.pdf_digest)  # which changes if a second try reads them
+    basis = [code_digest(), paper.pdf_digest, size, paper.title, paper.abstract, answer]
 
     def make() -> TableReading:
         from extractor.own_results.asked import CheckedAnswer, question_about
@@ -50,10 +51,10 @@ def table_reading(paper: Paper, standing: Standing, contents: Contents) -> Table
         tables = contents.tables.get(paper.pdf_digest)
         if not answer or tables.problem:
             facts = PaperFacts(paper.title, paper.abstract, tables, shipped_models())
-            return reading_of(tables, Decider(facts).choices())
+            return reading_of(tables, paper.pdf_digest, Decider(facts).choices())
         checked = CheckedAnswer(tables, question_about(paper.title, paper.abstract, tables))
         checked.take(answer)
-        reading = reading_of(tables, sorted(checked.choices.values()))
+        reading = reading_of(tables, paper.pdf_digest, sorted(checked.choices.values()))
         for value, why in checked.dropped.items():
             reading.dropped.append({"field": TABLE_RESULTS, "value": value, "reason": why})
         return reading

@@ -35,6 +35,7 @@ class TableReader:
     problems: list[str]  # it adds to these
     listener: Listener
     is_stored: bool
+    tries_again: bool  # where an earlier try failed
 
     def read(self) -> bool:
         """Says whether the library or the stamps may have changed."""
@@ -48,6 +49,10 @@ class TableReader:
                 self.listener.progress(done, len(due), None)
         return bool(due)
 
+    def _has(self, pdf_digest: str) -> bool:
+        store = self.contents.tables
+        return store.has(pdf_digest) and not (self.tries_again and store.get(pdf_digest).problem)
+
     def _is_due(self, entry: Entry) -> bool:
         """A co-author may have the stored tables and not the file."""
         paper = entry.paper
@@ -55,7 +60,7 @@ class TableReader:
             return False
         known = self.stamps.get(_ATTACHED + paper.pdf)
         is_unchanged = paper.pdf in entry.seen or (known and known.stamp == _stamp(paper.pdf))
-        if is_unchanged and self.contents.tables.has(paper.pdf_digest):
+        if is_unchanged and self._has(paper.pdf_digest):
             return False
         return self.contents.consent.may_use_attachment(paper.pdf, list(entry.seen))
 
@@ -67,7 +72,7 @@ class TableReader:
         try:
             content = Path(paper.pdf).read_bytes()
             read.digest = content_digest(content)
-            if not self.contents.tables.has(read.digest):
+            if not self._has(read.digest):
                 read.tables = in_a_worker("tables", content)
             if not paper.abstract and paper.pdf not in entry.seen:
                 front = in_a_worker("front_matter", content, "")
@@ -85,7 +90,7 @@ class TableReader:
             self.listener.warn(self.problems[-1])
         if not read.digest:
             return
-        if not store.has(read.digest):  # a failure too, or each refresh would wait for it again
+        if not self._has(read.digest):  # a failure too, or each refresh would wait for it again
             store.add(read.digest, read.tables or PaperTables(problem=read.problem), self.is_stored)
         if read.front and read.front.abstract:
             entry.fill_in(read.front, read.front.abstract_source)

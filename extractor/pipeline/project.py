@@ -15,12 +15,13 @@ from extractor.edits.seen import Seen, seen_in
 from extractor.errors import ExtractorError
 from extractor.files.decoding import read_text
 from extractor.files.stored import file_digest, load_lines
-from extractor.grid import Grid
+from extractor.grid import Grid, figure_in
 from extractor.options import Listener
 from extractor.pipeline.assemble import drafts_of
 from extractor.pipeline.reuse import Reuse
 from extractor.records.keys import ABSTRACT, EXTRA
 from extractor.records.record import Record
+from extractor.records.rows import Values
 from extractor.tables.aliases import TEMPLATE, Aliases
 from extractor.tables.catalogue import Tables, all_tables
 from extractor.tables.names import BenchmarkNames
@@ -72,6 +73,7 @@ class Project:
         self.contents = migrate.folder(workspace)
         self.log: Log = self.contents.log
         self.written = workspace.written()
+        self.events_at_first = len(self.log.events)  # before any are taken from the workbook
         self.saved: SavedWorkbook | None = None  # the workspace's workbook, if it had to be read
         self.workbook_digest: str | None = None
         self.obstacle: str | None = None  # why that workbook cannot be read
@@ -175,7 +177,14 @@ class Project:
     def context(self) -> Context:
         library, names = self.contents.library, BenchmarkNames([], self.aliases)
         schema = self.contents.settings.loaded_schema()
-        return Context(schema, library.homes(), self.contents.citation_keys(), names.spellings)
+        keys = self.contents.citation_keys()
+        return Context(schema, library.homes(), keys, names.spellings, self._is_in_its_table)
+
+    def _is_in_its_table(self, paper: str, result: Values) -> bool:
+        """It is taken to be, if the paper's tables are not at hand."""
+        grids = self.grids_of(paper)
+        rows = (row for grid in grids if grid.number == result["table"] for row in grid.cells)
+        return not grids or any(result["figure"] in map(figure_in, row) for row in rows)
 
     def fold(
         self,

@@ -24,6 +24,11 @@ from extractor.sources.common import Input
 from extractor.workspace.answers import ASKED_BY_REFRESH, ASKED_BY_RUN
 from extractor.workspace.folder import Contents, Workspace
 
+NEW_EMBEDDED_MODEL = (
+    "This release has a new embedded model, so the earlier papers are extracted again. "
+    "Your edits stay. `extractor refresh` extracts only what is new."
+)
+
 
 @dataclass
 class Result:
@@ -79,6 +84,8 @@ def run(
         plan = replace(plan, settings=remembering(plan.settings, reader.finished_queries))
         states = ASKED_BY_REFRESH if sources is None else ASKED_BY_RUN
         due = partial(due_work, contents, plan, contents.library.shown(), states, options.limit)
+        if sources is not None and _is_the_embedded_model_new(contents, plan):
+            listener.say(NEW_EMBEDDED_MODEL)
         result = carry_out(project, plan, options, due)
         _say_what_more_can_be_asked(contents, listener)
         if result.answered and any(record["lacks_probabilities"] for record in result.records):
@@ -86,6 +93,11 @@ def run(
     is_reported = workspace.has_tables and not options.dry_run
     pairs = near_misses(contents.library.shown(), set(result.changes.new)) if is_reported else []
     return replace(result, problems=reader.problems + result.problems, near_misses=len(pairs))
+
+
+def _is_the_embedded_model_new(contents: Contents, plan: Plan) -> bool:
+    before, now = contents.settings, plan.settings
+    return before.model == now.model == "local" and before.digest != now.digest
 
 
 def _has_pdfs(contents: Contents) -> bool:
@@ -121,7 +133,12 @@ def _read(project: Project, sources: list[Source] | None, options: Options) -> I
         else:
             reader.read(sources)
         has_read_tables = TableReader(
-            contents, reader.stamps, reader.problems, project.listener, not options.dry_run
+            contents,
+            reader.stamps,
+            reader.problems,
+            project.listener,
+            is_stored=not options.dry_run,
+            tries_again=sources is not None,
         ).read()
         reader.look_up(settings.lookup, options.dry_run, partial(workspace.save, contents))
     except CutShort:

@@ -46,12 +46,13 @@ class TableReading:
             record["doubts"][TABLE_RESULTS] = NOTHING_FOUND
 
 
-def reading_of(tables: PaperTables, choices: Iterable[Choice]) -> TableReading:
+def reading_of(tables: PaperTables, pdf_digest: str, choices: Iterable[Choice]) -> TableReading:
+    """A table's id goes by the file, as to have checked one version is not to know the next."""
     found, met = [], Counter[str]()
     for grid in tables.grids:
         name = grid.number + "".join(filter(str.isalpha, grid.caption))[:LETTERS_OF_A_CAPTION]
         met[name] += 1
-        own_id = digest(f"{name} {met[name]}")[:8]
+        own_id = digest(f"{pdf_digest} {name} {met[name]}")[:8]
         found.append(
             FoundTable(id=own_id, table=grid.number, page=grid.page, is_read=bool(views_of(grid)))
         )
@@ -80,6 +81,11 @@ def result_in(tables: PaperTables, choice: Choice) -> TableResult:
         page=grid.page, table=grid.number, grid=choice.grid + 1, row=row, column=column
     )
     return TableResult(values, cell, choice.doubt)
+
+
+def read_tables(record: Record) -> list[int]:
+    """The numbers of the grids that have figures."""
+    return [number for number, table in enumerate(record["tables"], start=1) if table["is_read"]]
 
 
 def table_path(grid: int) -> str:

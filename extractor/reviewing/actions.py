@@ -104,7 +104,7 @@ class Take:
         record, results = view.record, view.tables.row_lists[RESULTS]
         for row in view.table(self.grid, self.is_turned).taking(self.method, self.measure):
             place = Place(record["id"], "", RESULTS, id_by_place(row, record, results))
-            editor.take(place, Anchor.of(row, ""), checked_against(row, ""))
+            editor.take(place, Anchor.of(row, ""))
 
 
 @dataclass

@@ -13,7 +13,7 @@ from extractor.paper import Cell
 from extractor.records.keys import FIELD, PAPERS, TABLE_RESULTS, TYPE
 from extractor.records.record import Record, spans_in
 from extractor.records.rows import Row, RowList, rows_by_path
-from extractor.records.table_results import table_path
+from extractor.records.table_results import read_tables, table_path
 from extractor.reviewing.table_view import TableView
 from extractor.schema.tree import Node
 from extractor.tables.catalogue import Tables
@@ -67,10 +67,7 @@ class PaperView:
 
     @cached_property
     def table_numbers(self) -> list[int]:
-        """Of the grids that have figures."""
-        with_figures = {id(view.grid) for view in self.decider.facts.views}
-        grids = enumerate(self.decider.facts.tables.grids, start=1)
-        return [number for number, grid in grids if id(grid) in with_figures]
+        return read_tables(self.record)
 
     def table(self, number: int, is_turned: bool | None = None) -> TableView:
         rows, former = [row for _, row in self.rows.values()], self.former_rows.get(number, [])

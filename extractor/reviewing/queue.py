@@ -8,7 +8,7 @@ from extractor.pipeline.project import Project
 from extractor.records.keys import RESULTS, TABLE_RESULTS
 from extractor.records.record import Record, TableCell
 from extractor.records.rows import rows_of
-from extractor.records.table_results import table_path
+from extractor.records.table_results import read_tables, table_path
 from extractor.schema.tree import READ_BY_CODE
 from extractor.tables.catalogue import Tables
 from extractor.tables.matrix import usual_benchmarks
@@ -62,7 +62,7 @@ class Queue:
             paths = [path for path in paths if path not in record["checked"]]
             paths += map(table_path, self._grids.get(record["id"], []))
         if TABLE_RESULTS in paths or (self._rows is None and not self.only_doubtful):
-            read = [n for n, table in enumerate(record["tables"], start=1) if table["is_read"]]
+            read = read_tables(record)
             paths = [path for path in paths if path != TABLE_RESULTS or not read]
             paths += map(table_path, read)
         values = [
@@ -76,8 +76,11 @@ class Queue:
     def papers(self, disputed: set[str]) -> list[str]:
         """Conflicts first, then doubtful figures in the matrix, then its other papers."""
         tables = self.tables
-        ids = {record["id"] for record in self.chosen.records if self.only or record["doubts"]}
-        ids |= {paper for paper, grids in self._grids.items() if grids} if self.only else disputed
+        if self.only:
+            ids = {record["id"] for record in self.chosen.records}
+            ids |= {paper for paper, grids in self._grids.items() if grids}
+        else:
+            ids = {record["id"] for record in self.chosen.records if record["doubts"]} | disputed
         shown = set(usual_benchmarks(tables.surveyed, tables.audience))
         in_the_matrix = [paper for paper in tables.surveyed if shown & paper.benchmarks.keys()]
         with_doubtful_figures = {

@@ -248,7 +248,7 @@ class Workspace:
         files = [self.path / name for name in self.OWN_FILES]
         files += [Path(export.file) for export in settings.exports]
         try:
-            stored = sorted(file.name for file in self.tables.glob("[!.]*"))
+            stored = sorted((file.name, file.stat().st_size) for file in self.tables.glob("[!.]*"))
             return digest(str([code_digest(), self.home, stored, *map(file_digest, files)]))
         except OSError:  # as on Windows, for a table that is open
             return None

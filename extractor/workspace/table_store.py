@@ -31,6 +31,10 @@ class TableStore:
     def has(self, pdf_digest: str) -> bool:
         return pdf_digest in self._unsaved or (bool(pdf_digest) and self._file(pdf_digest).exists())
 
+    def size(self, pdf_digest: str) -> int:
+        file = self._file(pdf_digest)
+        return file.stat().st_size if file.exists() else 0
+
     def get(self, pdf_digest: str) -> PaperTables:
         if not self.has(pdf_digest):
             return PaperTables(problem="they are not stored yet; run `extractor refresh`")

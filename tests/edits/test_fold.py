@@ -49,7 +49,7 @@ class Copy:
 
     def folded(self, log=None):
         keys = {paper: paper for paper in ABSTRACTS}
-        context = Context(PAPER, self.homes, keys, lambda name, _: {name})
+        context = Context(PAPER, self.homes, keys, lambda name, _: {name}, lambda *_: True)
         drafts = [DRAFTS[paper] for paper in sorted(set(self.homes.values()))]
         return fold(drafts, log or self.log, context)
 

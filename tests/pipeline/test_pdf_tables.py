@@ -19,13 +19,13 @@ ABSTRACT = (
     "We propose Net1 for topic 1 parsing of the tides. Net1 reaches 64% F1, and beats OldNet."
 )
 PROSE = "Our Net1 outperforms OldNet [3] on Tides and on Waves, as Table 1 shows in full. " * 3
+RIVALS = [["OldNet [3]", "61", "70.2"], ["SandNet [7]", "62", "70.6"]]
 
 
-def paper(name="in/net1.pdf", best="71.9", own="Net1 (ours)"):
+def paper(name="in/net1.pdf", best="71.9", own="Net1 (ours)", rivals=RIVALS):
     page = Page().put(TITLE, 17, "bold").put("Abstract", 12, "bold").put(ABSTRACT, gap=4)
     page.put("1 Introduction", 12, "bold").put(PROSE)
     page.put("Table 1: Comparison of F1 with previous methods.", x=110)
-    rivals = [["OldNet [3]", "61", "70.2"], ["SandNet [7]", "62", "70.6"]]
     rows = [RULE, ["Method", "Tides", "Waves"], RULE, *rivals, [own, "*64*", f"*{best}*"], RULE]
     return pdf(name, page.table(rows, [100, 230, 290]).put(PROSE))
 
@@ -201,6 +201,31 @@ def test_edits_outlive_another_model_and_a_new_version_of_the_pdf(read, cli, ser
     assert [result["figure"] for result in records()["net1"]["table_results"]] == ["72.4"]
     assert figures()["72.4"]["Setting"] == "by night"
     assert "the table has another number" in figures()["72.4"]["Doubts"]
+
+
+def test_a_deleted_figure_does_not_come_back_for_an_equal_one_elsewhere(cli, server):
+    server.script = choosing()
+    paper(best="64")
+    cli.ok("run", "in", *server.flags)
+    with editing("Results") as sheet:
+        sheet.delete(Benchmark="Tides")
+    assert [row["Benchmark"] for row in extractor.table("results")] == ["Waves"]
+
+
+def test_a_run_tries_again_where_reading_the_tables_failed(cli, server, monkeypatch):
+    def fail_on_tables(task, *arguments):
+        if task == "tables":
+            raise extractor.ExtractorError("it took too long")
+        return in_a_worker(task, *arguments)
+
+    server.script, in_a_worker = choosing(), worker.in_a_worker
+    with monkeypatch.context() as patch:
+        patch.setattr(worker, "in_a_worker", fail_on_tables)
+        assert "too long" in cli("run", paper(), *server.flags).err
+    cli.ok("refresh")
+    assert "too long" in records()["net1"]["doubts"]["table_results"]
+    cli.ok("run")
+    assert "71.9" in figures()
 
 
 def test_the_abstracts_list_of_benchmarks_does_not_untie_a_tables(read, cli):

@@ -54,6 +54,7 @@ def test_answers_from_before_settings_stand_and_the_run_says_how_to_ask_again(cl
     shutil.copytree(ROOT / "tests/workspaces/format-2/every-edit", ".", dirs_exist_ok=True)
     cache = Path("extracted/cache.jsonl").read_bytes()
     assert "extractor run --ask-again" in cli.ok(command).err
+    assert "only in the workbook" not in cli.ok("changes").out  # an edit is no new answer
     assert Path("extracted/cache.jsonl").read_bytes() == cache
     assert not any(record["out_of_date"] for record in records().values())
 

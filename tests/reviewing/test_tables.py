@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import extractor
 from tests.browser import needs_chromium, new_page
 from tests.helpers import ROOT, read_rows, records
-from tests.pipeline.test_pdf_tables import choosing, paper
+from tests.pipeline.test_pdf_tables import RIVALS, choosing, paper
 from tests.reviews import reviewing
 from tests.scripted import completion, is_about_tables
 from tests.sheets import copy_of_the_workbook
@@ -102,6 +102,16 @@ def test_a_checked_table_outlasts_another_model_and_reaches_a_co_author(cli, ser
         assert results() == right
     cli.ok("merge", copy_of_the_workbook("mine.xlsx"), "-w", "theirs")
     assert extractor.table("leaderboard", workspace="theirs") == extractor.table("leaderboard")
+
+
+def test_a_checked_table_does_not_hide_the_figures_of_a_new_version(cli, server, misread):
+    with reviewing("--all") as review:
+        review.change("net1", CONFIRM)
+        review.finish()
+    server.script = choosing(row="R4")
+    paper(rivals=[["NewNet [1]", "60", "69.5"], RIVALS[0], ["SandNet [7]", "63", "70.9"]])
+    cli.ok("run", "in")
+    assert {figure for figure, *_ in results()} == {"63", "70.9"}
 
 
 @pytest.mark.parametrize(("line", "figure"), [({"method": 3}, "71.9"), ({"measure": 2}, "70.6")])
