@@ -11,7 +11,7 @@ import extractor
 from extractor.sources.pdf import worker
 from tests.helpers import ROOT, read_rows, records, write, write_rows
 from tests.pdfs import RULE, Page, pdf
-from tests.scripted import asked, completion, error, is_about_tables
+from tests.scripted import answer_to, asked, completion, error, is_about_tables
 from tests.sheets import editing
 
 TITLE = "Net1: Parsing Tides with Few Gauges"
@@ -204,7 +204,9 @@ def test_edits_outlive_another_model_and_a_new_version_of_the_pdf(read, cli, ser
 
 
 def test_a_deleted_figure_does_not_come_back_for_an_equal_one_elsewhere(cli, server):
-    server.script = choosing()
+    scores = [{"figure": "64%", "metric": "F1", "benchmarks": ["tides"]}]
+    answer = completion(answer_to(ABSTRACT) | {"reported_scores": scores})
+    server.script = lambda body: choosing()(body) or answer
     paper(best="64")
     cli.ok("run", "in", *server.flags)
     with editing("Results") as sheet:
