@@ -6,6 +6,7 @@ A rule is here only if labelled abstracts all but never contradict it.
 import re
 from typing import Any
 
+from extractor.grounding.sentences import sentence_around
 from extractor.markup import plain
 
 _A_CHANGE = re.compile(
@@ -16,6 +17,9 @@ _HIGH_IS_GOOD = re.compile(
     r"(?!.*(?:attack|jailbreak|time)).*\b(?:accurac(?:y|ies)|success rates?|F1|throughput)$", re.I
 )
 _LOW_IS_GOOD = re.compile(r".*\b(?:errors?|latency|memory|costs?|FLOPs|parameters)$", re.I)
+_HIGH_IS_BAD = re.compile(  # more errors may be those that a tester found
+    r".*\b(?:latency|costs?|FLOPs|(?:inference|training|compute|run) ?time)$", re.I
+)
 _DOWN = ("lower", "less", "fewer", "reduction in", "decrease in", "drop in")
 _UP = ("higher", "increase in")
 
@@ -29,6 +33,9 @@ def repaired(answer: dict[str, Any], text: str) -> dict[str, Any]:
         [_with_its_benchmarks(figure, names, unused) for figure in _objects(answer.get(key))]
         for key in ("reported_gains", "reported_scores")
     )
+    for word in re.finditer("respectively", text):
+        start, end = sentence_around(text, word.start()) or word.span()
+        _pair_respectively(gains + scores, names, text[start:end])
     levels = [gain for gain in gains if _is_a_level(gain, text)]
     return answer | {
         "benchmarks": [entry for entry in listed if entry.get("name") not in unused],
@@ -61,6 +68,26 @@ def _with_its_benchmarks(
     return figure | {"benchmarks": tied, "metric": metric}
 
 
+def _pair_respectively(figures: list[dict[str, Any]], listed: list[str], sentence: str) -> None:
+    """For "3% and 5% on A and B, respectively", where the model has given both figures to A."""
+    figures = _in_order_of(sentence, [(figure.get("figure"), figure) for figure in figures])
+    in_turn = _in_order_of(sentence, [(name, [name]) for name in listed])
+    ties = [figure.get("benchmarks") for figure in figures]
+    has_one_each = len(ties) == len(in_turn) and all(tie in in_turn for tie in ties)
+    if has_one_each and any(ties.count(tie) > 1 for tie in ties):
+        for figure, tie in zip(figures, in_turn, strict=True):
+            figure["benchmarks"] = tie
+
+
+def _in_order_of(sentence: str, by_wording: list[tuple[Any, Any]]) -> list[Any]:
+    """The items whose wording it has."""
+    placed = []
+    for wording, item in by_wording:
+        if match := re.search(rf"(?<![\w.]){re.escape(plain(str(wording)))}(?![.-]?\w)", sentence):
+            placed.append((match.start(), item))
+    return [item for _, item in sorted(placed, key=lambda pair: pair[0])]
+
+
 def _is_a_level(gain: dict[str, Any], text: str) -> bool:
     """As in "a top-5 error of 2.3%" and "in 20% of the cases"."""
     figure, metric = plain(str(gain.get("figure"))), plain(str(gain.get("metric")))
@@ -77,4 +104,6 @@ def direction_of(word: str | None, metric: str) -> str | None:
     """Where the sentence's word and the metric decide it, as in "lower accuracy"."""
     if _HIGH_IS_GOOD.match(metric) and word in _DOWN + _UP:
         return "worse" if word in _DOWN else "better"
+    if _HIGH_IS_BAD.match(metric) and word in (*_UP, "more"):
+        return "worse"
     return "better" if word in _DOWN and _LOW_IS_GOOD.match(metric) else None

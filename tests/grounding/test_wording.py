@@ -59,6 +59,25 @@ def test_lower_is_better_or_worse_by_the_metric(metric, claimed, direction):
     assert grounded(f"It has 60% lower {metric}.", "60%", metric, claimed)["direction"] == direction
 
 
+@pytest.mark.parametrize(("metric", "direction"), [("FLOPs", "worse"), ("errors", "better")])
+def test_more_of_a_cost_is_worse(metric, direction):
+    assert grounded(f"It has 9% more {metric}.", "9%", metric)["direction"] == direction
+
+
+@pytest.mark.parametrize(
+    ("ending", "claimed", "ties"),
+    [(", respectively", "AA", "AB"), (", respectively", "BA", "BA"), ("", "AA", "AA")],
+)
+def test_respectively_gives_each_figure_its_own_benchmark(ending, claimed, ties):
+    answer = answer_with("", None, listed=["SetB", "SetA"])
+    answer["reported_gains"] = [
+        answer["reported_gains"][0] | {"figure": figure, "benchmarks": [f"Set{letter}"]}
+        for figure, letter in zip(("3.5%", "5%"), claimed, strict=True)
+    ]
+    fields = ground(answer, f"It gains 3.5% and 5% on SetA and SetB{ending}.", PAPER).fields
+    assert [gain["benchmarks"] for gain in fields["reported_gains"]] == [[f"Set{n}"] for n in ties]
+
+
 def test_a_benchmark_inside_a_metric_is_tied_to_the_figure():
     text = "It raises the Harmbench attack success rate by 9%."
     figure = grounded(text, "9%", "Harmbench attack success rate", listed=["Harmbench"])
