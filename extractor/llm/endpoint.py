@@ -95,5 +95,5 @@ class Embedded(Endpoint):
     @contextmanager
     def opened(self, papers: int, say: Say, cores: int | None = None) -> Iterator[list[Endpoint]]:
         with serving(self.weights, papers, say, cores) as running:
-            slots = math.ceil(self.slots / len(running.urls)) if self.slots else running.slots
+            slots = math.ceil((self.slots or 1) / len(running.urls))
             yield [replace(self, url=url, key=running.key, slots=slots) for url in running.urls]

@@ -24,12 +24,10 @@ def main() -> None:
     params.model.path = config["weights"]
     params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [config["key"]]
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = config["threads"]
-    params.n_parallel = config["slots"]
-    params.n_ctx = config["slots"] * config["context"]
-    if config["slots"] > 1:
-        # With 16-bit keys and values, llama.cpp chooses its attention routine by what else is in
-        # the batch, so the same abstract can get two answers. For 8 bits it has only one routine.
-        params.cache_type_k = params.cache_type_v = xllamacpp.ggml_type.GGML_TYPE_Q8_0
+    # llama.cpp's arithmetic depends on what else is in a batch, and on how much of a prompt was
+    # cached. With neither, an abstract always gets the same answer.
+    params.n_parallel, params.cache_prompt = 1, False
+    params.n_ctx = config["context"]
     params.cache_ram_mib = 0  # it would keep up to 8 GB of prompts that never come again
     params.verbosity = 1
     params.ui = params.warmup = False

@@ -23,24 +23,23 @@ from extractor.local.models import LocalModel
 from extractor.local.weights import gguf_file
 
 MOST_THREADS = 8  # small models gain nothing from more
-TUNED_SERVER_BYTES = 500_000_000
+TUNED_SERVER_BYTES = 300_000_000
 
 
 @dataclass(frozen=True)
 class Layout:
     servers: int
-    threads: int  # these three are for each server
-    slots: int
-    context: int  # tokens in a slot, for text and answer together
+    threads: int  # of each server
+    context: int  # tokens, for text and answer together
 
 
 def fitted_layout(model: LocalModel, papers: int, cores: int, free_bytes: int) -> Layout:
     cores = min(cores, MOST_THREADS)
-    if not model.is_tuned:  # one slot of a larger model takes about a gigabyte
-        return Layout(servers=1, threads=cores, slots=1, context=4096)
+    if not model.is_tuned:  # a larger model takes a gigabyte or more
+        return Layout(servers=1, threads=cores, context=4096)
     fit_in_memory = free_bytes // 2 // TUNED_SERVER_BYTES  # the other half is for other programs
     servers = max(1, min(cores, papers, fit_in_memory))
-    return Layout(servers, threads=cores // servers, slots=4, context=3072)
+    return Layout(servers, threads=cores // servers, context=3072)
 
 
 def usable_cores() -> int:
@@ -63,7 +62,6 @@ def free_bytes() -> int:
 class Running(NamedTuple):
     urls: list[str]
     key: str
-    slots: int  # of each server
 
 
 @contextmanager
@@ -82,7 +80,7 @@ def serving(
         url, device = start().wait_until_ready()
         more = 0 if device == "gpu" else layout.servers - 1  # for a GPU they would only queue
         others = [start() for _ in range(more)]
-        yield Running([url, *(child.wait_until_ready()[0] for child in others)], key, layout.slots)
+        yield Running([url, *(child.wait_until_ready()[0] for child in others)], key)
 
 
 class _Child:

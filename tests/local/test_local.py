@@ -37,7 +37,7 @@ def test_the_seeds_with_no_key_and_an_overlong_text(cli, monkeypatch, tuned_weig
     assert cli("run", ROOT / "seeds" / "starter.txt").code == 0
 
 
-def test_an_answer_does_not_depend_on_what_else_is_being_read(tuned_weights):
+def test_an_answer_does_not_depend_on_what_else_is_read(tuned_weights):
     def ask(text):
         messages = [{"role": "user", "content": text}]
         reply = client.chat.completions.create(
@@ -45,14 +45,14 @@ def test_an_answer_does_not_depend_on_what_else_is_being_read(tuned_weights):
         )
         return [token.logprob for token in reply.choices[0].logprobs.content]
 
-    texts = [f"{n}. {abstract(n)}" * (n + 1) for n in range(4)]
+    texts = [abstract(0) * (n + 1) for n in range(4)]
     with (
         serving(TUNED, 1, print) as running,
         OpenAI(base_url=running.urls[0], api_key=running.key) as client,
         ThreadPoolExecutor(4) as threads,
     ):
         together = list(threads.map(ask, texts))
-        assert together == [ask(text) for text in texts]
+        assert together == [ask(text) for text in reversed(texts)][::-1]
 
 
 def status_of(url):
@@ -176,7 +176,7 @@ def test_lists_are_bounded():
 
 @pytest.mark.parametrize(
     ("papers", "cores", "gigabytes", "servers", "threads"),
-    [(100, 2, 8, 2, 1), (100, 32, 64, 8, 1), (100, 8, 2, 2, 4), (1, 4, 8, 1, 4), (9, 4, 0, 1, 4)],
+    [(100, 2, 8, 2, 1), (100, 32, 64, 8, 1), (100, 8, 1.5, 2, 4), (1, 4, 8, 1, 4), (9, 4, 0, 1, 4)],
 )
 def test_the_servers_are_fitted_to_the_machine(papers, cores, gigabytes, servers, threads):
     layout = fitted_layout(TUNED, papers, cores, gigabytes * 10**9)
