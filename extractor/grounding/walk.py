@@ -10,12 +10,13 @@ from extractor.grounding.figures import Reading, find_figure, is_fraction, read_
 from extractor.grounding.names import NameFinder
 from extractor.grounding.phrases import keeps_its_numbers, shares_most_words
 from extractor.grounding.repairs import direction_of, repaired
-from extractor.grounding.sentences import code_link
+from extractor.grounding.sentences import code_link, sentence_around
 from extractor.markup import PlainText, Span, plain
 from extractor.schema.tree import READ_BY_CODE, Node, Schema
 
 NOT_FOUND = "not in the abstract"
 FRACTION = "a fraction, which has no single value"
+IN_ANOTHER_SENTENCE = "not in its figure's sentence"
 FROM_THE_PROMPT = "copied from the prompt's example"
 
 
@@ -129,6 +130,12 @@ class _Walk:
             if fault:
                 self.drop(path, value, fault)
             return None if fault else value
+        if near and path.startswith("reported_") and node.name == "setting":
+            # One from elsewhere is nearly always that of another figure.
+            start, end = sentence_around(self.plain.text, near.start) or near.span
+            if not (spans := [span for span in spans if start <= span[0] < end]):
+                self.drop(path, value, IN_ANOTHER_SENTENCE)
+                return None
         span = min(spans, key=lambda span: _distance(span, near.span)) if near else spans[0]
         quoted = self.quote(span, path)
         return quoted if whole else value

@@ -156,7 +156,7 @@ class _Figures:
 
     def _reaches_far(self, figure: _Figure) -> str | None:
         """A benchmark is often named just one sentence earlier."""
-        farthest = {"metric": 0, "setting": 0, "benchmarks.0": 1}
+        farthest = {"metric": 0, "benchmarks.0": 1}
         for part, most in farthest.items():
             span = self.grounded.evidence.get(f"{figure.path}.{part}")
             if span and abs(self._sentence_at(span[0]) - figure.sentence) > most:

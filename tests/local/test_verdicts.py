@@ -26,7 +26,7 @@ from tests.sheets import editing
 from training.examples import compact, lesson, read_answers
 
 FORM = VerdictForm(TAUGHT)
-TEXT = f"{abstract(1)} It is trained on 10% of the data."
+TEXT = abstract(1).removesuffix(".") + " with 10% of the data."
 ANSWER = PaperFields.model_validate(answer_to(TEXT))
 ANSWER.reported_scores[0].setting = "10% of the data"
 _, REPLY = lesson(TEXT, ANSWER, as_excerpt=False)

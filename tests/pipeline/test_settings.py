@@ -44,9 +44,10 @@ def test_an_invented_setting_is_dropped_and_one_can_be_typed(cli, server):
     assert extractor.table("matrix")[0]["Bench0"].endswith("[5-shot]")
 
 
-def test_a_setting_from_another_sentence_is_in_doubt(cli, server):
+def test_a_setting_from_another_sentence_is_dropped(cli, server):
     run_with(cli, server, "ViT-L", f"Others use ViT-L. {TEXT}")
-    assert "another sentence" in records()["a"]["doubts"]["reported_gains.0"]
+    assert extractor.table("results")[0]["Setting"] is None
+    assert records()["a"]["dropped"][0]["reason"] == "not in its figure's sentence"
 
 
 @pytest.mark.parametrize("command", ["run", "refresh"])
