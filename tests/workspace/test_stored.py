@@ -37,7 +37,7 @@ def old_adapter():
         ("--model gpt-6-luna --prompt p.txt", "4c814572e3a6c9c4516278ac"),
         ("--model gpt-6-luna --schema fields.yaml", "ec6a7b1be1ece394c11d5cf8"),
         ("--model gpt-6-luna --schema models-and-compute", "c5f8a936a569e96017755932"),
-        ("--model local", "75ebf80825fbfe1fc3409118"),
+        ("--model local", "cd6269fc9663498aaab5a472"),
         ("--model local:m.gguf", "1ad240ad5d0913908315f864"),
         ("--model local:a.npz", "a724508cd937f94f51d1e07c"),
     ],
@@ -66,6 +66,12 @@ def test_a_stored_workspace_asks_for_nothing(cli, name):
     assert cli("refresh").code == 0
     assert read_rows("extracted/cache.jsonl") == answers
     assert {record["status"] for record in records().values()} == {"ok"}
+
+
+def test_a_run_says_why_it_extracts_again_with_a_new_embedded_model(cli):
+    restore("embedded")
+    assert "new embedded model" not in cli("refresh", "--dry-run").err
+    assert "new embedded model" in cli("run", "--dry-run").err
 
 
 def test_an_alias_and_edits_come_through(cli):
