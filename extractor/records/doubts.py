@@ -22,9 +22,9 @@ from extractor.schema.tree import Node, Schema
 
 Confidence = dict[str, float]  # by a path in the answer; 1 where it is left out
 
-LEAST_FOR_A_FIELD = {"task": 0.25, "method_name": 0.85, "benchmarks": 0.75, "baselines": 0.7}
-LEAST_FOR_AN_OWN_FIELD = LEAST_FOR_A_SETTING = 0.5  # below that, more likely wrong than right
-LEAST_FOR_A_ROW, LEAST_FOR_ITS_NEIGHBOURS, LEAST_FOR_NO_GAP = 0.7, 0.6, 0.9
+LEAST_FOR_A_FIELD = {"task": 0.4, "method_name": 0.85, "benchmarks": 0.9, "baselines": 0.8}
+LEAST_FOR_AN_OWN_FIELD = 0.5  # below that, more likely wrong than right
+LEAST_FOR_A_ROW, LEAST_FOR_A_SETTING, LEAST_FOR_NO_GAP = 0.85, 0.4, 0.9
 WEIGHT_OF_WORDING = 0.3  # a metric or baseline can be worded in several right ways
 
 _UNSURE_OF = {
@@ -136,7 +136,7 @@ class _Figures:
             self._sounds_worse(figure)
             or self._leaves_a_benchmark_over(figure, neighbours)
             or self._reaches_far(figure)
-            or _unsure(figure, neighbours)
+            or _unsure(figure)
         )
 
     def _sounds_worse(self, figure: _Figure) -> str | None:
@@ -156,7 +156,7 @@ class _Figures:
 
     def _reaches_far(self, figure: _Figure) -> str | None:
         """A benchmark is often named just one sentence earlier."""
-        farthest = {"metric": 0, "benchmarks.0": 1}
+        farthest = {"metric": 0, "baseline": 0, "benchmarks.0": 1}
         for part, most in farthest.items():
             span = self.grounded.evidence.get(f"{figure.path}.{part}")
             if span and abs(self._sentence_at(span[0]) - figure.sentence) > most:
@@ -164,7 +164,7 @@ class _Figures:
         return None
 
 
-def _unsure(figure: _Figure, neighbours: list[_Figure]) -> str | None:
+def _unsure(figure: _Figure) -> str | None:
     wording = figure.sure_of("metric", "baseline") ** WEIGHT_OF_WORDING
     if figure.sure_of("figure", "benchmarks", "direction") * wording < LEAST_FOR_A_ROW:
         weakest = min(("figure", "benchmarks", "direction"), key=figure.sure_of)
@@ -173,7 +173,4 @@ def _unsure(figure: _Figure, neighbours: list[_Figure]) -> str | None:
         return f"low confidence in {_UNSURE_OF[weakest]}"
     if figure.sure_of("setting") < LEAST_FOR_A_SETTING:
         return f"low confidence in {_UNSURE_OF['setting']}"
-    least = min(other.sure_of("figure", "benchmarks") for other in neighbours)
-    if least < LEAST_FOR_ITS_NEIGHBOURS:
-        return "low confidence in another figure of its sentence"
     return None
