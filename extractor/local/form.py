@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
@@ -17,6 +17,7 @@ from extractor.schema.form import NOTHING_IS_MISSING, Form, Path
 from extractor.schema.tree import Schema
 
 MOST_ITEMS = 40
+LONGEST_PHRASE = 120  # characters
 MOST_NUMBERS = 100  # more would not fit the context anyway
 
 JsonSchema = dict[str, Any]
@@ -30,9 +31,13 @@ def form_for(model: LocalModel, schema: Schema) -> Form:
 
 
 class BoundedForm(Form):
+    """Its reply comes to an end, although a small model may repeat itself for ever."""
+
+    LIMITS: ClassVar = {"array": {"maxItems": MOST_ITEMS}}
+
     def __init__(self, model: type[BaseModel]) -> None:
         super().__init__(model)
-        self.json_schema: dict[str, Any] = _bounded(model.model_json_schema())
+        self.json_schema: dict[str, Any] = _bounded(model.model_json_schema(), self.LIMITS)
 
     def grammar(self, abstract: str) -> dict[str, Any]:
         return self.json_schema
@@ -40,6 +45,8 @@ class BoundedForm(Form):
 
 class TaughtForm(BoundedForm):
     """With the fields that an adapter knows, in its order."""
+
+    LIMITS: ClassVar = BoundedForm.LIMITS | {"string": {"maxLength": LONGEST_PHRASE}}
 
     def __init__(self, taught: Taught, model: type[BaseModel] = PaperFields) -> None:
         super().__init__(model)
@@ -124,11 +131,11 @@ class VerdictForm(TaughtForm):
         return self._object("paper", figures=figures) | {"$defs": self.definitions}
 
 
-def _bounded(schema: Any) -> Any:
-    """A JSON schema whose lists end, so that a small model cannot repeat itself for ever."""
+def _bounded(schema: Any, limits: dict[str, dict[str, int]]) -> Any:
+    """A JSON schema with these limits, by the type that they are for."""
     if isinstance(schema, list):
-        return [_bounded(item) for item in schema]
+        return [_bounded(item, limits) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    limit = {"maxItems": MOST_ITEMS} if schema.get("type") == "array" else {}
-    return limit | {key: _bounded(value) for key, value in schema.items()}
+    limit = limits.get(str(schema.get("type")), {})
+    return limit | {key: _bounded(value, limits) for key, value in schema.items()}

@@ -56,6 +56,12 @@ def test_the_grammar_allows_no_other_number():
         jsonschema.validate(invented, FORM.grammar(TEXT))
 
 
+def test_the_grammar_ends_a_phrase_that_the_model_repeats():
+    endless = json.loads(compact(REPLY).replace("10% of the data", "of the data" * 20))
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(endless, FORM.grammar(TEXT))
+
+
 def test_confidence_finds_its_field_in_a_reply_with_no_keys():
     doubtful = {" Net1": "method_name", "10% of the data": "reported_scores.0.setting"}
     pieces = re.split(f"({'|'.join(doubtful)})", compact(REPLY))
