@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -177,14 +177,16 @@ class Project:
     def context(self) -> Context:
         library, names = self.contents.library, BenchmarkNames([], self.aliases)
         schema = self.contents.settings.loaded_schema()
-        keys = self.contents.citation_keys()
-        return Context(schema, library.homes(), keys, names.spellings, self._is_in_its_table)
+        grids_of = lru_cache(maxsize=1)(self.grids_of)  # a fold takes one paper at a time
 
-    def _is_in_its_table(self, paper: str, result: Values) -> bool:
-        """It is taken to be, if the paper's tables are not at hand."""
-        grids = self.grids_of(paper)
-        rows = (row for grid in grids if grid.number == result["table"] for row in grid.cells)
-        return not grids or any(result["figure"] in map(figure_in, row) for row in rows)
+        def is_in_its_table(paper: str, result: Values) -> bool:
+            """It is taken to be, if the paper's tables are not at hand."""
+            grids = grids_of(paper)
+            rows = (row for grid in grids if grid.number == result["table"] for row in grid.cells)
+            return not grids or any(result["figure"] in map(figure_in, row) for row in rows)
+
+        keys = self.contents.citation_keys()
+        return Context(schema, library.homes(), keys, names.spellings, is_in_its_table)
 
     def fold(
         self,
