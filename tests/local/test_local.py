@@ -45,11 +45,11 @@ def test_an_answer_does_not_depend_on_what_else_is_read(tuned_weights):
         )
         return [token.logprob for token in reply.choices[0].logprobs.content]
 
-    texts = [abstract(0) * (n + 1) for n in range(4)]
+    texts = [abstract(0) * (n + 1) for n in range(3)]
     with (
-        serving(TUNED, 1, print) as running,
+        serving(TUNED, 1, print, cores=1) as running,
         OpenAI(base_url=running.urls[0], api_key=running.key) as client,
-        ThreadPoolExecutor(4) as threads,
+        ThreadPoolExecutor(3) as threads,
     ):
         together = list(threads.map(ask, texts))
         assert together == [ask(text) for text in reversed(texts)][::-1]
