@@ -6,7 +6,7 @@ A rule is here only if labelled abstracts all but never contradict it.
 import re
 from typing import Any
 
-from extractor.grounding.sentences import sentence_around
+from extractor.grounding.sentences import sentence_at
 from extractor.markup import plain
 
 _A_CHANGE = re.compile(
@@ -34,8 +34,7 @@ def repaired(answer: dict[str, Any], text: str) -> dict[str, Any]:
         for key in ("reported_gains", "reported_scores")
     )
     for word in re.finditer("respectively", text):
-        start, end = sentence_around(text, word.start()) or word.span()
-        _pair_respectively(gains + scores, names, text[start:end])
+        _pair_respectively(gains + scores, names, sentence_at(text, word.start()))
     levels = [gain for gain in gains if _is_a_level(gain, text)]
     return answer | {
         "benchmarks": [entry for entry in listed if entry.get("name") not in unused],

@@ -25,7 +25,7 @@ def main() -> None:
     params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [config["key"]]
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = config["threads"]
     # llama.cpp's arithmetic depends on what else is in a batch, and on how much of a prompt was
-    # cached. With neither, an abstract always gets the same answer.
+    # cached. With neither, an answer does not depend on the other abstracts.
     params.n_parallel, params.cache_prompt = 1, False
     params.n_ctx = config["context"]
     params.cache_ram_mib = 0  # it would keep up to 8 GB of prompts that never come again

@@ -35,8 +35,7 @@ def benchmarks_in_a_row(view: View, line: Line, facts: PaperFacts) -> tuple[str,
         return _rest(label) in facts.known_names_in(label)
 
     def lists_benchmarks(axis: Axis) -> bool:
-        is_titled = bool(_OF_BENCHMARKS.fullmatch(bare(axis.title)))
-        return is_titled or share(map(is_known, filter(None, axis.labels))) >= 1 / 2
+        return _is_titled_as_data(axis) or share(map(is_known, filter(None, axis.labels))) >= 1 / 2
 
     labels = [label for label, axis in line.axes.items() if not _OF_TRAINING.search(axis.title)]
     known = [label for label in (line.heading, *labels) if is_known(label)]
@@ -44,6 +43,10 @@ def benchmarks_in_a_row(view: View, line: Line, facts: PaperFacts) -> tuple[str,
     is_headed_by_benchmarks = any(is_known(other.heading) for other in view.methods)
     names = known or listed or [line.heading] * is_headed_by_benchmarks
     return tuple(filter(None, map(_rest, names)))
+
+
+def _is_titled_as_data(axis: Axis) -> bool:
+    return bool(_OF_BENCHMARKS.fullmatch(bare(axis.title)))
 
 
 def benchmark_options(
@@ -114,7 +117,7 @@ def _add_from_the_header(options: Options, view: View, measure: Line, facts: Pap
             "in a label with a metric": bool(METRIC.search(label)),
             "beside known names": share(map(facts.known_names_in, others)),
             "under a title such as Dataset": label in measure.axes
-            and bool(_OF_BENCHMARKS.fullmatch(bare(measure.axes[label].title))),
+            and _is_titled_as_data(measure.axes[label]),
             "beside metrics": share(not _rest(other) for other in others),
         }
         in_full = spelled_out(label, view, facts)

@@ -55,6 +55,7 @@ class Rows:
         named, group, highest = self.named[line], self.groups[line], self.facts.highest_ownness
         in_table, best = self.named_in_table[line], max(self.named_in_table.values())
         in_group = self.named_in_group[line]
+        has_the_term = self._best_term in self.facts.terms_of(line.text)
         is_under_a_named_row = any(self.named[other] > 0.5 for other in group[: group.index(line)])
         return {
             "named": named,
@@ -67,11 +68,9 @@ class Rows:
             - in_group,
             "has the paper's likeliest name": named >= highest,
             "another has the likeliest name": max(self.named.values()) >= highest > 2 * named,
-            "has the best named row's term": self._best_term in self.facts.terms_of(line.text),
-            "cited, and lacks that term": bool(CITATION.search(line.text))
-            and self._best_term not in self.facts.terms_of(line.text),
-            "lacks a sure term": self.facts.ownness(self._best_term)
-            * (self._best_term not in self.facts.terms_of(line.text)),
+            "has the best named row's term": has_the_term,
+            "cited, and lacks that term": bool(CITATION.search(line.text)) and not has_the_term,
+            "lacks a sure term": 0 if has_the_term else self.facts.ownness(self._best_term),
             "heading named": self.facts.ownness_of(line.heading),
             "added under a named row": _is_added(line) and is_under_a_named_row,
         }

@@ -52,8 +52,7 @@ def _differences(project: Project, tables: Tables) -> Iterator[tuple[str, str, C
         if new and old.get("fields") and old["fields"] != new["fields"]:
             earlier[old["id"]] = old
     # With the edits that the old records had, so that what differs is the answer.
-    count = project.written.events
-    edits_then = Log(project.log.events[: project.events_at_first if count is None else count])
+    edits_then = Log(project.log.events[: project.written.events])
     for unedited in project.fold(earlier, edits_then).records if earlier else ():
         old, new = earlier[unedited["id"]], records[unedited["id"]]
         for column in tables.paper_columns.fields:

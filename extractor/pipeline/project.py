@@ -73,7 +73,8 @@ class Project:
         self.contents = migrate.folder(workspace)
         self.log: Log = self.contents.log
         self.written = workspace.written()
-        self.events_at_first = len(self.log.events)  # before any are taken from the workbook
+        if self.written.events is None:  # so that edits taken from the workbook count as new
+            self.written.events = len(self.log.events)
         self.saved: SavedWorkbook | None = None  # the workspace's workbook, if it had to be read
         self.workbook_digest: str | None = None
         self.obstacle: str | None = None  # why that workbook cannot be read
